@@ -5,12 +5,20 @@ A benchmark module has `measure(bench)`, which yields `Figure`s. `benchmarks/run
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
+
+SECONDS_BETWEEN_SAMPLES = 0.2
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,31 @@ class Figure:
     baseline: str = ""
 
 
+def ladder(what: str, sizes: Iterable[int], timed: Callable[[int], Timing | float]) -> Figure:
+    """One job at growing sizes. `timed` gives a command's timing, or the seconds of a call."""
+    return Figure(what, "; ".join(f"{size:,}: {_shown(timed(size))}" for size in sizes))
+
+
+def seconds_of(call: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    call()
+    return time.perf_counter() - started
+
+
+def _shown(timing: Timing | float) -> str:
+    if isinstance(timing, Timing):
+        return str(timing)
+    return f"{timing:.1f} s" if timing >= 1 else f"{1000 * timing:.3g} ms"
+
+
+def _bytes_held(pid: int) -> int:
+    """By a process and all that it started."""
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        return sum(process.memory_info().rss for process in (parent, *parent.children(recursive=True)))
+    return 0
+
+
 @dataclass(frozen=True)
 class Bench:
     shared: Path
@@ -41,17 +74,23 @@ class Bench:
     peer_python: Path | None = None
 
     def time(self, *command: object) -> Timing:
-        """Run a command to its end, and take its wall time and peak memory."""
-        with tempfile.TemporaryFile("w+") as output:
+        """Run a command to its end, and take its wall time and the peak memory of all its processes."""
+        with tempfile.TemporaryFile("w+") as output, ThreadPoolExecutor(1) as waiter:
             started = time.perf_counter()
             process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output)
-            _, status, usage = os.wait4(process.pid, 0)
+            ending, peak = waiter.submit(os.wait4, process.pid, 0), 0
+            while not wait([ending], SECONDS_BETWEEN_SAMPLES).done:
+                peak = max(peak, _bytes_held(process.pid))
             seconds = time.perf_counter() - started
+            _, status, usage = ending.result()
             process.returncode = os.waitstatus_to_exitcode(status)
             output.seek(0)
             if process.returncode:
                 raise RuntimeError(f"{command} failed:\n{output.read()[-2000:]}")
-            return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20, output.read())
+            # The kernel's figure misses no spike, but a child's starts at its parent's.
+            if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
+                peak = max(peak, usage.ru_maxrss * 2**10)
+            return Timing(seconds, usage.ru_utime + usage.ru_stime, peak / 2**30, output.read())
 
     def aml(self, *arguments: object) -> Timing:
         return self.time(Path(sys.executable).with_name("aml"), *arguments)

@@ -1,0 +1,1 @@
+"""Each feature through each interface, on inputs of awkward shapes at growing sizes."""
