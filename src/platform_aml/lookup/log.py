@@ -8,15 +8,13 @@ from pathlib import Path
 import polars as pl
 
 from platform_aml.lookup.query import Answer, Query
-from platform_aml.store.manifest import open_database
+from platform_aml.store.database import open_database
 from platform_aml.store.store import Store
 from platform_aml.tables.lookups import LOOKUPS
 from platform_aml.workspace.step import Step
 
 FORMAT_VERSION = 1
-SCHEMA = f"""
-pragma journal_mode = wal;
-begin immediate;
+SCHEMA = """
 create table if not exists lookups (
     number integer primary key,
     lookup_id text not null,
@@ -33,8 +31,6 @@ create trigger if not exists no_change before update on lookups
 begin select raise(abort, 'the log is only appended to'); end;
 create trigger if not exists no_removal before delete on lookups
 begin select raise(abort, 'the log is only appended to'); end;
-pragma user_version = {FORMAT_VERSION};
-commit;
 """
 PART_ROWS = 100_000
 _LOGGED = ("entry_id", "probability", "risk", "decision", "reason")

@@ -8,13 +8,11 @@ from pathlib import Path
 import polars as pl
 
 from platform_aml.readers.payments.files import Message, first_receipts
-from platform_aml.store.manifest import open_database
+from platform_aml.store.database import open_database
 from platform_aml.store.store import Store, now
 
 FORMAT_VERSION = 1
-SCHEMA = f"""
-pragma journal_mode = wal;
-begin immediate;
+SCHEMA = """
 create table if not exists messages (
     number integer primary key,
     message_hash text not null unique,
@@ -32,8 +30,6 @@ create table if not exists answers (
 );
 create index if not exists answers_by_payment on answers (payment_id);
 create index if not exists answers_by_status on answers (status);
-pragma user_version = {FORMAT_VERSION};
-commit;
 """
 _MESSAGES = "select message_hash, received_at, source, line, content from messages"
 

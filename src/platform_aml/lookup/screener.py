@@ -120,7 +120,7 @@ class Screener:
         try:
             self._log = self._log or self._open.enter_context(log.open_log(store))
             log.append(self._log, rows)
-        except (sqlite3.Error, OSError) as error:
+        except (AmlError, sqlite3.Error, OSError) as error:
             raise _NotLogged(f"No lookup is answered while {log.log_path(store)} fails: {error}.") from error
 
 

@@ -6,21 +6,18 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import polars as pl
 
-from platform_aml.errors import AmlError
-from platform_aml.store.manifest import open_database
+from platform_aml.store.database import open_database
 from platform_aml.store.store import Store, now
 from platform_aml.tables.declaration import COUNT, TEXT, TIME
 
 FORMAT_VERSION = 1
-SCHEMA = f"""
-pragma journal_mode = wal;
-begin immediate;
+SCHEMA = """
 create table if not exists events (
     number integer primary key,
     recorded_at text not null,
@@ -44,8 +41,6 @@ create trigger if not exists never_changed before update on events
     begin select raise(abort, 'the audit trail is only ever appended to'); end;
 create trigger if not exists never_removed before delete on events
     begin select raise(abort, 'the audit trail is only ever appended to'); end;
-pragma user_version = {FORMAT_VERSION};
-commit;
 """
 
 
@@ -102,13 +97,8 @@ class Trail:
         self.path = store.folder / "audit.sqlite"
         self.heads_path = store.folder / "audit.heads"
 
-    @contextmanager
-    def connect(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with open_database(self.path, SCHEMA, FORMAT_VERSION) as db:
-                yield db
-        except sqlite3.DatabaseError as error:
-            raise AmlError(f"The audit trail {self.path} can't be used: {error}.") from error
+    def connect(self) -> AbstractContextManager[sqlite3.Connection]:
+        return open_database(self.path, SCHEMA, FORMAT_VERSION)
 
     @contextmanager
     def writing(self) -> Iterator[Entry]:

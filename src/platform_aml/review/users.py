@@ -9,29 +9,25 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from unicodedata import normalize
 
 from platform_aml.errors import AmlError, UsageError
 from platform_aml.review.trail import Event, Trail
 from platform_aml.settings.review import Review
-from platform_aml.store.manifest import open_database
+from platform_aml.store.database import open_database
 from platform_aml.store.store import Store
 
 ROLES = ("analyst", "approver")
 SHORTEST_PASSWORD = 12
 
 FORMAT_VERSION = 1
-SCHEMA = f"""
-pragma journal_mode = wal;
-begin immediate;
+SCHEMA = """
 create table if not exists users (name text primary key, role text not null, password_hash text);
 create table if not exists sessions (token_hash text primary key, name text not null, ends_at real not null);
 create table if not exists attempts (name_hash text not null, made_at real not null);
 create index if not exists attempts_by_name on attempts (name_hash);
-pragma user_version = {FORMAT_VERSION};
-commit;
 """
 
 # scrypt's cost, block size and passes. Each hash takes 32 MB, so only a few run at once.
@@ -165,10 +161,8 @@ class Users:
     def _record(self, action: str, note: str, by: str | None = None) -> None:
         self.trail.append(Event(action, by or getpass.getuser(), note=note))
 
-    @contextmanager
-    def _connect(self) -> Iterator[sqlite3.Connection]:
-        with open_database(self.path, SCHEMA, FORMAT_VERSION) as db:
-            yield db
+    def _connect(self) -> AbstractContextManager[sqlite3.Connection]:
+        return open_database(self.path, SCHEMA, FORMAT_VERSION)
 
 
 def _plain(name: str) -> str:

@@ -3,21 +3,19 @@
 import sqlite3
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from platform_aml.errors import AmlError
+from platform_aml.store.database import open_database
 
 FORMAT_VERSION = 1
 # Live tables belong to no run: every run sees their newest parts.
 LIVE = 0
 
-SCHEMA = f"""
-pragma journal_mode = wal;
-begin immediate;
+SCHEMA = """
 create table if not exists runs (
     number integer primary key autoincrement,
     attempt_id text not null,
@@ -37,8 +35,6 @@ create table if not exists parts (
 );
 create index if not exists parts_by_name on parts (name, until_run, key);
 create table if not exists steps (name text primary key, basis text not null);
-pragma user_version = {FORMAT_VERSION};
-commit;
 """
 
 
@@ -81,36 +77,12 @@ class Superseded:
 Changes = Mapping[tuple[str, str], Part | None]
 
 
-@contextmanager
-def open_database(path: Path, schema: str, format_version: int) -> Iterator[sqlite3.Connection]:
-    """One durable transaction on a private SQLite file, which is refused if a later release wrote it."""
-    if not path.exists():
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.touch(mode=0o600)
-    with closing(sqlite3.connect(path, timeout=60)) as db, db:
-        db.execute("pragma synchronous = full")
-        (found,) = db.execute("pragma user_version").fetchone()
-        if found > format_version:
-            raise AmlError(
-                f"{path} has format version {found}, and this release reads up to {format_version}. "
-                "Upgrade platform-aml."
-            )
-        if not found:
-            db.executescript(schema)
-        yield db
-
-
 @dataclass(frozen=True)
 class Manifest:
     path: Path
 
-    @contextmanager
-    def connect(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with open_database(self.path, SCHEMA, FORMAT_VERSION) as db:
-                yield db
-        except sqlite3.DatabaseError as error:
-            raise AmlError(f"{self.path} can't be used: {error}.") from error
+    def connect(self) -> AbstractContextManager[sqlite3.Connection]:
+        return open_database(self.path, SCHEMA, FORMAT_VERSION)
 
     def begin_run(self, attempt_id: str, as_of: datetime) -> Run:
         """A run that takes over unpublished work takes its id too, as rows already name that one."""
