@@ -1,6 +1,5 @@
 """Payment messages, from the inbox and from the HTTP API."""
 
-from platform_aml.lookup.payment_intake import arrivals, take_in_payments
 from platform_aml.tables.lookups import SCREENING_INDEX
 from platform_aml.tables.payments import (
     EMBARGOES,
@@ -9,6 +8,7 @@ from platform_aml.tables.payments import (
     PAYMENTS,
     SCREENED_PAYMENTS,
 )
+from platform_aml.workspace.payment_intake import arrivals, take_in_payments
 from platform_aml_assets.step import Step, step
 
 

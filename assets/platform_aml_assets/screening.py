@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from platform_aml.lookup.saved_index import SECTIONS, open_index
 from platform_aml.tables.inputs import CUSTOMERS
 from platform_aml.tables.items import NOT_SCREENED
 from platform_aml.tables.lookups import SCREENING_INDEX
 from platform_aml.tables.scans import SCANS
 from platform_aml.tables.screening import LIST_MATCHES
 from platform_aml.tables.watchlists import LIST_ENTRIES
+from platform_aml.workspace.saved_index import SECTIONS, open_index
 from platform_aml_assets.step import Step, step
 
 

@@ -5,13 +5,13 @@ from datetime import date, timedelta
 
 import dagster as dg
 
-from platform_aml.lookup.payment_log import PaymentLog
 from platform_aml.operations.alerts import report_failed_run, send_alerts
 from platform_aml.store.store import now
 from platform_aml.tables.inputs import TRADES
 from platform_aml.tables.trades import TRADE_SCORES
 from platform_aml.workspace.arrivals import settled_inputs
 from platform_aml.workspace.home import Workspace
+from platform_aml.workspace.payment_log import PaymentLog
 from platform_aml_orchestration.jobs import main_job
 from platform_aml_orchestration.resources import day_tags
 

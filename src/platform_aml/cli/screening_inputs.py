@@ -67,8 +67,8 @@ class Inputs:
     @cached_property
     def index(self) -> "Index":
         from platform_aml.cli.lists import read_lists_input
-        from platform_aml.lookup.saved_index import open_index
         from platform_aml.screening.index import build_index
+        from platform_aml.workspace.saved_index import open_index
 
         if self.workspace:
             index = open_index(self.workspace.store.snapshot(), self.workspace)

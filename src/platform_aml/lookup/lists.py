@@ -12,13 +12,13 @@ from typing import Any
 
 from platform_aml.errors import AmlError
 from platform_aml.lookup.background import repeating
-from platform_aml.lookup.saved_index import index_version, lists_in_force, open_index
 from platform_aml.payments.listed import Listed
 from platform_aml.progress import log
 from platform_aml.screening.index import Index
 from platform_aml.screening.scan import screen_one
 from platform_aml.store.manifest import Run
 from platform_aml.workspace.home import Workspace
+from platform_aml.workspace.saved_index import index_version, lists_in_force, open_index
 
 CHECK_SECONDS = 1.0
 _WARM_UP = {"name": "Warm Up", "birth_date": ["1970-01-01"]}

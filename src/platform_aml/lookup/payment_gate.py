@@ -10,7 +10,6 @@ import polars as pl
 from pydantic import TypeAdapter
 
 from platform_aml.lookup.lists import ListFollower
-from platform_aml.lookup.payment_log import PaymentLog
 from platform_aml.payments.embargoes import SHIPPED, Embargoes, read_embargoes
 from platform_aml.payments.screening import STATUS, screen_messages
 from platform_aml.readers.payments.files import Message
@@ -18,6 +17,7 @@ from platform_aml.settings import Settings
 from platform_aml.settings.payments import Payments
 from platform_aml.tables.payments import PAYMENT_HITS
 from platform_aml.workspace.home import Workspace
+from platform_aml.workspace.payment_log import PaymentLog
 
 
 @dataclass(frozen=True)

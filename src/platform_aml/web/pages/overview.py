@@ -2,13 +2,13 @@ import polars as pl
 from fastapi import Response
 from markupsafe import Markup
 
-from platform_aml.lookup.saved_index import lists_in_force
 from platform_aml.review.freshness import feeds_in_force
 from platform_aml.review.plot import PLOTTED, risk_plot
 from platform_aml.review.worklist import IS_WAITING, Worklist, is_overdue
 from platform_aml.tables.items import NOT_SCREENED
 from platform_aml.tables.runs import QUALITY_ALERTS
 from platform_aml.web.access import LoggedIn, page_router
+from platform_aml.workspace.saved_index import lists_in_force
 
 router = page_router()
 

@@ -10,8 +10,6 @@ from functools import cache
 import polars as pl
 
 from platform_aml.errors import InputError
-from platform_aml.lookup.payment_log import PaymentLog
-from platform_aml.lookup.saved_index import index_version, lists_in_force, open_index
 from platform_aml.payments.embargoes import Embargoes, read_embargoes
 from platform_aml.payments.listed import Listed
 from platform_aml.payments.screening import Screened, screen_messages
@@ -26,6 +24,8 @@ from platform_aml.tables.runs import INPUT_FILES
 from platform_aml.workspace.accounts import Delivery, record_deliveries
 from platform_aml.workspace.arrivals import is_being_written
 from platform_aml.workspace.intake import feed_sources
+from platform_aml.workspace.payment_log import PaymentLog
+from platform_aml.workspace.saved_index import index_version, lists_in_force, open_index
 from platform_aml.workspace.step import Step
 
 FEED = "payments"
