@@ -50,13 +50,8 @@ def _urgent_until(step: Step) -> datetime:
 
 
 def _urgent_payments(step: Step) -> int:
-    return (
-        step.scan(PAYMENT_HITS)
-        .filter(pl.col("due_at") <= _urgent_until(step))
-        .select(pl.len())
-        .collect()
-        .item()
-    )
+    is_urgent = pl.col("due_at") <= _urgent_until(step)
+    return step.scan(PAYMENT_HITS).select(is_urgent.sum()).collect().item()
 
 
 @step(

@@ -1,5 +1,6 @@
 """Declaring a step, and running it unless nothing that it rests on has changed."""
 
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -92,7 +93,9 @@ class StepDefinition:
     def _failure(self, error: Exception) -> Finding:
         expected = isinstance(error, AmlError | OSError)
         cause = str(error) if expected else type(error).__name__
-        log.error("%s failed: %s", self.name, without_data(cause), exc_info=not expected)
+        # Not the whole traceback: a library's message may quote the rows that it choked on.
+        where = "" if expected else "".join(["\n", *traceback.format_tb(error.__traceback__)])
+        log.error("%s failed: %s%s", self.name, without_data(cause), where)
         remedy = "Its tables stay as they were. See the run's log."
         return Finding("failure", f"{self.name} failed: {cause}", remedy, "error")
 

@@ -48,7 +48,7 @@ def run_command(
 
     backfill = _backfill(first, last)
     workspace = Workspace.open(home)
-    workspace.settings.cluster.at(cluster)  # A wrong setting is reported before any work starts.
+    workspace.check_settings(cluster)
 
     from platform_aml_orchestration.running import run_chain
 
@@ -63,20 +63,11 @@ def ui(home: Home = DEFAULT_HOME, port: Annotated[int, typer.Option(min=1, max=6
     from platform_aml_orchestration.running import dagster_home
 
     workspace = Workspace.open(home)
-    workspace.settings  # noqa: B018
-    command = [
-        "-m",
-        "dagster",
-        "dev",
-        "-m",
-        "platform_aml_orchestration.definitions",
-        "-h",
-        "127.0.0.1",
-        "-p",
-        str(port),
-    ]
+    workspace.check_settings()
+    definitions, address = "platform_aml_orchestration.definitions", ["-h", "127.0.0.1", "-p", str(port)]
+    command = [sys.executable, "-m", "dagster", "dev", "-m", definitions, *address]
     places = {"AML_HOME": str(workspace.home), "DAGSTER_HOME": str(dagster_home(workspace))}
-    os.execve(sys.executable, [sys.executable, *command], os.environ | places)
+    os.execve(sys.executable, command, os.environ | places)
 
 
 def _backfill(first: datetime | None, last: datetime | None) -> tuple[date, date] | None:

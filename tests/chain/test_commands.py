@@ -82,3 +82,8 @@ def test_a_store_of_a_later_release_is_refused(aml, home, tmp_path):
     with closing(sqlite3.connect(later / "store" / "manifest.sqlite")) as db:
         db.execute("pragma user_version = 99")
     assert "format version 99" in aml("run", "--home", later, exit_code=1).stderr
+
+
+def test_bands_that_do_not_rise_are_refused(aml, tmp_path):
+    (tmp_path / "aml.toml").write_text("bands.high = 80")
+    assert "high (80) and critical (75) must rise" in aml("run", "--home", tmp_path, exit_code=2).stderr

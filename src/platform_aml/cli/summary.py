@@ -9,6 +9,7 @@ import typer
 
 from platform_aml.cli.files import write_result
 from platform_aml.cli.options import DEFAULT_HOME
+from platform_aml.english import counted
 from platform_aml.progress import log
 from platform_aml.tables.items import ITEMS
 from platform_aml.tables.runs import INPUT_FILES, QUALITY_ALERTS
@@ -21,11 +22,11 @@ def summarise_run(workspace: Workspace) -> None:
     files, alerts = published.read(INPUT_FILES), published.read(QUALITY_ALERTS)
     claims = published.scan(ITEMS).group_by("decision").len().sort("decision").collect()
     log.info(
-        "Published run %d: %s rows used and %s rejected, from %s files. risk_vs_probability holds %s.",
+        "Published run %d: %s used and %s rejected, from %s. risk_vs_probability holds %s.",
         published.run.number,
-        f"{files['rows_used'].sum():,}",
+        counted(int(files["rows_used"].sum()), "row"),
         f"{files['rows_rejected'].sum():,}",
-        f"{files.height:,}",
+        counted(files.height, "file"),
         ", ".join(f"{count:,} {decision}" for decision, count in claims.rows()) or "no rows",
     )
     if files.is_empty():

@@ -47,16 +47,23 @@ PATTERNS = (
             "The next opening reversed {16:.0f}% of the move.",
         ),
         (
-            Value(9, when_abusive=3),
-            *(
-                Value(8),
-                Value(0.5, when_abusive=2.5, signed=True),
-                Value(0.4, signed=True),
-                Value(0.5, signed=True),
-            ),
-            *(Value(12), Value(4), Value(3), Value(140, when_abusive=0.35)),
-            *(Value(180_000, 1), Value(150_000, 1), Value(900_000, 1, signed=True), Value(4000, 1)),
-            *(Value(11), Value(25_000, 0.8), Value(700_000, 0.8), Value(20, 0.3, when_abusive=1.5)),
+            Value(9, when_abusive=3),  # auction share
+            Value(8),
+            Value(0.5, when_abusive=2.5, signed=True),  # closing price
+            Value(0.4, signed=True),
+            Value(0.5, signed=True),
+            Value(12),  # orders
+            Value(4),
+            Value(3),
+            Value(140, when_abusive=0.35),  # seconds before the close
+            Value(180_000, 1),
+            Value(150_000, 1),
+            Value(900_000, 1, signed=True),  # overnight position
+            Value(4000, 1),
+            Value(11),  # spread
+            Value(25_000, 0.8),
+            Value(700_000, 0.8),
+            Value(20, 0.3, when_abusive=1.5),  # reversal
         ),
         decided=4000,
         signalled=140,

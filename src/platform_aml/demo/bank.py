@@ -21,8 +21,9 @@ SEED = 7
 LAST_DAY = date(2026, 11, 27)
 SUBJECTS = slice(100, 220)
 
+MARK = "# The demo's invented bank."
 SETTINGS = f"""\
-# The demo's invented bank. `aml init` writes a file that describes every setting.
+{MARK} `aml init` writes a file that describes every setting.
 [sources.customers]
 path = "bank.duckdb"
 table = "clients"
@@ -70,9 +71,7 @@ def invent_bank() -> Bank:
 def create_demo(home: Path) -> Workspace:
     """Make the demo's workspace, or find it made. Any other folder's content is left alone."""
     workspace = Workspace(home)
-    if workspace.settings_file.exists() and SETTINGS.partition(".")[0] in workspace.settings_file.read_text(
-        "utf-8"
-    ):
+    if workspace.settings_file.exists() and MARK in workspace.settings_file.read_text("utf-8"):
         return workspace
     if workspace.home.exists() and any(workspace.home.iterdir()):
         raise UsageError(f"{home} is not empty. Give the demo a folder of its own with --home.")

@@ -32,5 +32,5 @@ def draw_plot(workspace: Workspace) -> Path:
 def logins(workspace: Workspace) -> dict[str, str]:
     """A user named after each role, with a new random password."""
     users = Users(workspace.store)
-    known = {name for name, _, _ in users.listing()}
+    known = {name for name, *_ in users.listing()}
     return {role: users.set_password(role) if role in known else users.add(role, role) for role in ROLES}

@@ -1,3 +1,7 @@
+from typing import Self
+
+from pydantic import model_validator
+
 from platform_aml.settings.section import Probability, Risk, Section
 
 
@@ -21,3 +25,11 @@ class Bands(Section):
     """Where `high` starts."""
     critical: Risk = 75
     """Where `critical` starts."""
+
+    @model_validator(mode="after")
+    def _rise(self) -> Self:
+        if not self.medium <= self.high <= self.critical:
+            raise ValueError(
+                f"medium ({self.medium:g}), high ({self.high:g}) and critical ({self.critical:g}) must rise"
+            )
+        return self

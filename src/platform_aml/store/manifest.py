@@ -60,6 +60,13 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Attempt:
+    number: int
+    id: str
+    state: str
+
+
+@dataclass(frozen=True)
 class Superseded:
     """A part that a later run replaced or dropped."""
 
@@ -109,12 +116,11 @@ class Manifest:
                 "update runs set state = 'failed' where attempt_id = ? and state = 'ended'", [attempt_id]
             )
 
-    def runs_in(self, *states: str) -> list[tuple[int, str, str]]:
-        """The number, attempt's id and state of each, oldest first."""
+    def attempts(self, *states: str) -> list[Attempt]:
+        """The runs in any of these states, oldest first."""
         with self.connect() as db:
-            return [
-                row for row in db.execute("select number, attempt_id, state from runs") if row[2] in states
-            ]
+            rows = db.execute("select number, attempt_id, state from runs order by number")
+            return [Attempt(number, id_, state) for number, id_, state in rows if state in states]
 
     def published_runs(self, newest: int = -1) -> list[Run]:
         """Newest first."""

@@ -39,7 +39,8 @@ class Snapshot:
         if not files:
             return table.empty().lazy()
         if table.keeps_further_columns:
-            return pl.concat([pl.scan_parquet(file, glob=False) for file in files], how="diagonal_relaxed")
+            parts = (pl.scan_parquet(file, glob=False) for file in files)
+            return pl.concat([table.empty().lazy(), *parts], how="diagonal_relaxed")
         return pl.scan_parquet(
             files, glob=False, schema=table.schema, missing_columns="insert", extra_columns="ignore"
         )

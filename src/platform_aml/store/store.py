@@ -15,7 +15,7 @@ from platform_aml.errors import AmlError
 from platform_aml.progress import log
 from platform_aml.store.draft import Draft
 from platform_aml.store.files import put_in_place, scratch
-from platform_aml.store.manifest import LIVE, Manifest, Run
+from platform_aml.store.manifest import LIVE, Attempt, Manifest, Run
 from platform_aml.store.snapshot import Snapshot
 from platform_aml.tables.catalogue import declared_tables
 from platform_aml.tables.declaration import Table
@@ -70,25 +70,28 @@ class Store:
 
     def failed_runs(self) -> list[tuple[str, str]]:
         """The id and fate of each run that went wrong since the last one was published."""
-        runs = self.manifest.runs_in("running", "failed", "killed")
-        if runs and runs[-1][2] == "running" and (self.is_running() or not self.manifest.runs_in("running")):
-            runs.pop()
         latest = self.latest_run()
-        since = latest.number if latest else 0
         return [
-            (run_id, "failed" if state == "failed" else "was killed")
-            for number, run_id, state in runs
-            if number > since
+            (attempt.id, "failed" if attempt.state == "failed" else "was killed")
+            for attempt in (*self.manifest.attempts("failed", "killed"), *self._abandoned())
+            if not latest or attempt.number > latest.number
         ]
+
+    def _abandoned(self) -> list[Attempt]:
+        """A run that is marked as running both before and after its lock is seen to be free."""
+        marked = self.manifest.attempts("running")
+        if not marked or self.is_running():
+            return []
+        return [attempt for attempt in self.manifest.attempts("running") if attempt in marked]
 
     def live(self) -> Snapshot:
         """The live tables, which may have rows before any run is published."""
         return self.snapshot(Run(LIVE, "", now()))
 
     def latest_run(self) -> Run | None:
-        return (
-            next(iter(self.manifest.published_runs(newest=1)), None) if self.manifest.path.exists() else None
-        )
+        if not self.manifest.path.exists():
+            return None
+        return next(iter(self.manifest.published_runs(newest=1)), None)
 
     def snapshot(self, run: Run | None = None) -> Snapshot:
         """A run's tables and models; by default those of the latest published run."""

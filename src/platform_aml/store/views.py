@@ -64,16 +64,20 @@ def _is_rows(file: str) -> bool:
 
 def _select(db: duckdb.DuckDBPyConnection, snapshot: Snapshot, table: Table, until: datetime | None) -> str:
     filled = [key for key, part in snapshot.parts(table).items() if part.row_count]
-    files = snapshot.files(table, filled) or snapshot.files(table)[:1]
-    if not files:
-        empty = db.from_arrow(table.empty())
-        blanks = (
-            f"null::{kind} as {identifier(name)}"
-            for name, kind in zip(empty.columns, empty.types, strict=True)
-        )
-        return f"select {', '.join(blanks)} where false"
-    paths = ", ".join(literal(glob.escape(str(file))) for file in files)
-    select = f"select * from read_parquet([{paths}], union_by_name = true, hive_partitioning = false)"
+    # The declaration comes first, so that files from before a column was added show it as blank.
+    selects = [_no_rows(db, table)] if table.columns else []
+    if files := snapshot.files(table, filled) or snapshot.files(table)[:1]:
+        paths = ", ".join(literal(glob.escape(str(file))) for file in files)
+        selects.append(f"from read_parquet([{paths}], union_by_name = true, hive_partitioning = false)")
+    select = " union all by name ".join(selects)
     if until and table.live_since:
-        return f"{select} where {identifier(table.live_since)} <= {literal(until)}"
+        return f"from ({select}) where {identifier(table.live_since)} <= {literal(until)}"
     return select
+
+
+def _no_rows(db: duckdb.DuckDBPyConnection, table: Table) -> str:
+    empty = db.from_arrow(table.empty())
+    blanks = (
+        f"null::{kind} as {identifier(name)}" for name, kind in zip(empty.columns, empty.types, strict=True)
+    )
+    return f"select {', '.join(blanks)} where false"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from platform_aml.english import counted
 from platform_aml.readers.loaded import Loaded
 from platform_aml.store.snapshot import Snapshot
 from platform_aml.tables.findings import Finding
@@ -37,8 +38,10 @@ class Delivery:
         }
 
     def rejected_rows(self) -> pl.DataFrame:
+        if not self.held_back:
+            return self.loaded.rejected
         whole = pl.DataFrame({"file": [self.loaded.file], "cause": [f"held back: {self.held_back}"]})
-        return pl.concat([self.loaded.rejected, REJECTED_ROWS.conform(whole)[: bool(self.held_back)]])
+        return pl.concat([self.loaded.rejected, REJECTED_ROWS.conform(whole)])
 
 
 def record_deliveries(
@@ -49,23 +52,25 @@ def record_deliveries(
     The files named in `unchanged` keep the account that they had when they were last used.
     """
     deliveries = list(deliveries)
-    held = f"{feed}, held back"
-    for key, chosen, kept in (
-        (feed, [delivery for delivery in deliveries if not delivery.held_back], list(unchanged)),
-        (held, [delivery for delivery in deliveries if delivery.held_back], []),
-    ):
-        accounts = pl.DataFrame([delivery.account() for delivery in chosen], schema=INPUT_FILES.schema)
-        for table, fresh in (
-            (INPUT_FILES, [accounts]),
-            (REJECTED_ROWS, [delivery.rejected_rows() for delivery in chosen]),
-            (SET_ASIDE_VALUES, [delivery.loaded.set_aside for delivery in chosen]),
-        ):
-            rows = pl.concat([step.read(table, [key]).filter(pl.col("file").is_in(kept)), *fresh])
-            if rows.height:
-                step.write(table, rows.with_columns(feed=pl.lit(feed)).sort("file", maintain_order=True), key)
-            else:
-                step.drop(table, [key])
+    used = [delivery for delivery in deliveries if not delivery.held_back]
+    held_back = [delivery for delivery in deliveries if delivery.held_back]
+    _replace_accounts(step, feed, feed, used, list(unchanged))
+    _replace_accounts(step, feed, f"{feed}, held back", held_back, [])
     step.report(_losses(feed, step.read(INPUT_FILES, [feed])))
+
+
+def _replace_accounts(step: Step, feed: str, key: str, deliveries: list[Delivery], kept: list[str]) -> None:
+    accounts = pl.DataFrame([delivery.account() for delivery in deliveries], schema=INPUT_FILES.schema)
+    for table, fresh in (
+        (INPUT_FILES, [accounts]),
+        (REJECTED_ROWS, [delivery.rejected_rows() for delivery in deliveries]),
+        (SET_ASIDE_VALUES, [delivery.loaded.set_aside for delivery in deliveries]),
+    ):
+        rows = pl.concat([step.read(table, [key]).filter(pl.col("file").is_in(kept)), *fresh])
+        if rows.height:
+            step.write(table, rows.with_columns(feed=pl.lit(feed)).sort("file", maintain_order=True), key)
+        else:
+            step.drop(table, [key])
 
 
 def extend_file_history(snapshot: Snapshot) -> pl.DataFrame:
@@ -85,14 +90,15 @@ def extend_file_history(snapshot: Snapshot) -> pl.DataFrame:
 
 
 def _losses(feed: str, files: pl.DataFrame) -> Iterable[Finding]:
-    for count, what, table in (
-        ("rows_rejected", "rows could not be used", REJECTED_ROWS),
-        ("values_set_aside", "bad values were set aside", SET_ASIDE_VALUES),
+    for check, noun, fate, table in (
+        ("rows_rejected", "row", "could not be used", REJECTED_ROWS),
+        ("values_set_aside", "bad value", "had to be set aside", SET_ASIDE_VALUES),
     ):
-        if faulty := files.filter(pl.col(count) > 0)["file"].to_list():
-            where = faulty[0] + (f" and {len(faulty) - 1:,} more files" if faulty[1:] else "")
+        if faulty := files.filter(pl.col(check) > 0)["file"].to_list():
+            first, *others = faulty
+            where = f"{first} and {counted(len(others), 'more file')}" if others else first
             yield Finding(
-                count,
-                f"{files[count].sum():,} {what}, in {where}.",
+                check,
+                f"{counted(int(files[check].sum()), noun)} {fate}, in {where}.",
                 f"See `select * from {table.name} where feed = '{feed}'`, and mend them at their source.",
             )

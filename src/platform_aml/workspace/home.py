@@ -39,6 +39,10 @@ class Workspace:
             load_settings(self.settings_file if self.settings_file.exists() else None), self.home
         )
 
+    def check_settings(self, cluster: str | None = None) -> None:
+        """Report a wrong setting now, and not from the depths of a run."""
+        self.settings.cluster.at(cluster)
+
     @property
     def reports(self) -> Path:
         """The folder for pages and charts."""
