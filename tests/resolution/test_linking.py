@@ -1,5 +1,7 @@
 """Small files, which the shipped weights have to get right."""
 
+from itertools import product
+
 import pytest
 
 HOME = {"address": "14 Larch Walk", "postcode": "LS6 2QT", "city": "Leeds", "country": "GB"}
@@ -191,6 +193,19 @@ def test_a_vague_record_does_not_chain_two_people(resolve, ends_and_bridge):
 def test_a_firm_with_hundreds_of_accounts_is_one_party(resolve):
     found = resolve({f"a{n}": named("Brindlewick Marine Ltd", FIRM, HOME) for n in range(300)})
     assert found["party_id"].n_unique() == 1
+
+
+@pytest.mark.parametrize("form", ["", " Ltd"])
+def test_a_stand_in_identifier_joins_no_strangers_however_few_have_it(resolve, form):
+    names = product(("Ruth", "Owen", "Ines"), ("Akande", "Penhale", "Varga", "Keller"))
+    held = {name: named(name + form, identifiers="tax:98765432") for name in map(" ".join, names)}
+    assert resolve(held)["party_id"].n_unique() == len(held)
+
+
+def test_an_identifier_holds_under_many_spellings_of_one_name(resolve):
+    spellings = ("Ines Varga", "I. Varga", "Ines Maria Varga", "Inez Varga", "Ines Toth")
+    held = {name: named(name, BORN, identifiers="tax:7712345") for name in spellings}
+    assert resolve(held)["party_id"].n_unique() == 1
 
 
 def test_a_crowd_of_namesakes_stays_apart(resolve):

@@ -34,6 +34,10 @@ def test_a_party_keeps_its_id_as_its_records_come_and_go(resolve, first):
     assert changes(first, later) == []
 
 
+def test_the_other_parties_stay_as_they_were_when_a_record_leaves(resolve, first):
+    assert resolve({key: BANK[key] for key in BANK if key != "r1"}, first).equals(first.head(-1))
+
+
 def test_the_larger_party_survives_a_merge(resolve, first):
     later = resolve(BANK | {"o1": GRETA}, first)
     assert ids(later)["o1"] == ids(first)["g1"]

@@ -7,7 +7,8 @@ import pytest
 
 from platform_aml.resolution.model import fit
 from platform_aml.resolution.parties import resolve_parties
-from platform_aml.resolution.preparation import number_records, prepare
+from platform_aml.resolution.preparation import prepare
+from platform_aml.resolution.records import number_records
 from platform_aml.settings.resolution import Resolution
 
 GIVEN = ["Oliver", "Thomas", "Greta", "Ruth", "Owen", "Ines", "Harriet", "Paul", "Simon", "Clara"]

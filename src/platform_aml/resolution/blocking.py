@@ -2,15 +2,18 @@
 
 import polars as pl
 
+from platform_aml.resolution.records import further_columns
+
 # Up to this many rows with one key are all compared. More cost only this many pairs each, and the
 # sort order puts likely duplicates side by side.
-WINDOW = 8
+_WINDOW = 8
 
 _WORD_STARTS = pl.col("words").list.eval(pl.element().str.head(3)).list.unique()
+_OUTER_NAMES = (pl.min_horizontal("given", "family"), pl.max_horizontal("given", "family"))
 # A key is a tuple of values, of which the last may be a list that gives one key for each of its items.
 _KEYS = (
     (pl.col("whole"),),
-    (pl.min_horizontal("given", "family"), pl.max_horizontal("given", "family")),
+    _OUTER_NAMES,
     (pl.when("distinctive").then("family"), pl.col("given").str.head(1)),
     (pl.when("distinctive").then("given"), pl.col("family").str.head(2)),
     (pl.col("firm").str.head(6),),
@@ -27,12 +30,12 @@ _KEYS = (
 
 def candidate_pairs(rows: pl.DataFrame) -> pl.DataFrame:
     """Pairs of rows of different records, as `unique_id_l` below `unique_id_r`."""
-    further = [(pl.col(name),) for name in rows.columns if name.startswith("further_")]
+    further = [(pl.col(name),) for name in further_columns(rows)]
     # Two orders, so that a long run of one common name is searched by birth date and by address.
     by_birth = _ranks(rows, "born", "whole", "postcode")
     found = [_neighbours(rows, key, by_birth) for key in (*_KEYS, *further)]
     if rows["postcode"].count():
-        found.append(_neighbours(rows, _KEYS[1], _ranks(rows, "postcode", "street", "whole")))
+        found.append(_neighbours(rows, _OUTER_NAMES, _ranks(rows, "postcode", "street", "whole")))
     return pl.concat(found).unique()
 
 
@@ -61,5 +64,5 @@ def _neighbours(rows: pl.DataFrame, key: tuple[pl.Expr, ...], ranks: pl.Series) 
         )
         .filter("keep")
         .drop("keep")
-        for step in range(1, WINDOW + 1)
+        for step in range(1, _WINDOW + 1)
     )

@@ -11,10 +11,11 @@ import polars as pl
 from platform_aml.errors import UsageError
 from platform_aml.resolution.linker import open_linker, rows_in
 from platform_aml.resolution.model import Model, fit
-from platform_aml.resolution.preparation import number_records, prepare
+from platform_aml.resolution.preparation import prepare
+from platform_aml.resolution.records import number_records
 from platform_aml.settings.resolution import Resolution
 
-PAIRS_SHOWN = 100
+_PAIRS_SHOWN = 100
 
 
 def draw_charts(customers: pl.DataFrame, settings: Resolution, keys: Sequence[str] = ()) -> dict[str, Any]:
@@ -66,4 +67,4 @@ def _pairs_among(rows: pl.DataFrame, records: pl.Series) -> pl.DataFrame:
 
 def _closest_calls(model: Model, threshold: float) -> pl.DataFrame:
     margin = pl.col("bits") + model.prior_bits - math.log2(threshold / (1 - threshold))
-    return model.links.sort(margin.abs(), maintain_order=True).head(PAIRS_SHOWN)
+    return model.links.sort(margin.abs(), maintain_order=True).head(_PAIRS_SHOWN)

@@ -9,6 +9,8 @@ from typing import Any
 
 import polars as pl
 
+from platform_aml.resolution.records import further_columns
+
 
 @dataclass(frozen=True)
 class Level:
@@ -222,7 +224,7 @@ OTHER_COMPARISONS = (
 
 def shipped_comparisons(rows: pl.DataFrame) -> list[Comparison]:
     """Those that these rows hold values for, with one for each further column."""
-    further = [_exact(name, 0.7) for name in rows.columns if name.startswith("further_")]
+    further = [_exact(name, 0.7) for name in further_columns(rows)]
     return [
         replace(
             comparison,

@@ -5,10 +5,10 @@ would chain a whole household together. So each party is judged by the fullest t
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import polars as pl
 from rapidfuzz.distance import OSA
@@ -23,14 +23,14 @@ from platform_aml.resolution.spellings import (
 )
 
 # Birth years this far apart are a parent's and a child's, even if only one digit differs.
-GENERATION_YEARS = 15
-# A party that has grown this many spellings learns nothing from more, and would be slow to judge.
+_GENERATION_YEARS = 15
+# A party that has grown this many values of one fact learns nothing from more, and would be slow to judge.
 _MOST_VALUES = 50
+_NOTHING: frozenset = frozenset()
 Value = TypeVar("Value")
 
 
-@dataclass(frozen=True, slots=True)
-class Profile:
+class Profile(NamedTuple):
     """All that a party's records say."""
 
     people: frozenset[Name]
@@ -43,8 +43,8 @@ class Profile:
     legal_forms: frozenset[str]
     generations: frozenset[str]
 
-    def __or__(self, other: "Profile") -> "Profile":
-        return Profile(*(getattr(self, name) | getattr(other, name) for name in _FACTS))
+    def absorbing(self, other: "Profile") -> "Profile":
+        return Profile(*map(_grown, self, other))
 
 
 @dataclass(frozen=True)
@@ -81,11 +81,7 @@ class Guard:
             return False
         year, month, day = one.split("-")
         slipped = OSA.distance(one, other) <= 1 or other == f"{year}-{day}-{month}"
-        return slipped and (self.noisy or abs(int(year) - int(other[:4])) < GENERATION_YEARS)
-
-
-_FACTS = [field.name for field in fields(Profile)]
-_NOTHING: frozenset = frozenset()
+        return slipped and (self.noisy or abs(int(year) - int(other[:4])) < _GENERATION_YEARS)
 
 
 def profiles(rows: pl.DataFrame) -> dict[int, Profile]:
@@ -105,8 +101,12 @@ def profiles(rows: pl.DataFrame) -> dict[int, Profile]:
             frozenset(countries) if firm and countries else _NOTHING,
             *map(_alone, marks),
         )
-        found[record] = found[record] | profile if record in found else profile
+        found[record] = Profile(*map(frozenset.union, found[record], profile)) if record in found else profile
     return found
+
+
+def _grown(values: frozenset[Value], more: frozenset[Value]) -> frozenset[Value]:
+    return values if more <= values or len(values) >= _MOST_VALUES else values | more
 
 
 @lru_cache(maxsize=1024)

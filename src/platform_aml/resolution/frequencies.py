@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from platform_aml.resolution.records import further_columns
 from platform_aml.resolution.spellings import WELL_KNOWN_BITS, bits_of
 
 # What we expect of a value counts as much as what this many parties in the file say.
@@ -17,12 +18,14 @@ _EXPECTED = {
 }
 _FURTHER_EXPECTED = 1e-5
 # The words of a firm's name go together ("First National Bank"), so all but the rarest count for less.
-_FURTHER_WORDS_COUNT = 0.7
+_LESSER_WORDS_COUNT = 0.7
+# The two that are being compared say nothing of how common their value is.
+_THE_PAIR = 2
 
 
 def with_frequencies(rows: pl.DataFrame) -> pl.DataFrame:
     """Add `tf_COLUMN`, as Splink expects it, for each column that is weighed by its value."""
-    expected = _EXPECTED | {name: _FURTHER_EXPECTED for name in rows.columns if name.startswith("further_")}
+    expected = _EXPECTED | dict.fromkeys(further_columns(rows), _FURTHER_EXPECTED)
     words = _word_frequencies(rows)
 
     def of_word(word: pl.Expr, what: str = "frequency") -> pl.Expr:
@@ -30,7 +33,7 @@ def with_frequencies(rows: pl.DataFrame) -> pl.DataFrame:
 
     def of_name(words: pl.Expr) -> pl.Expr:
         rarest = words.list.min()
-        return (rarest + _FURTHER_WORDS_COUNT * (words.list.sum() - rarest)).exp().clip(1e-15)
+        return (rarest + _LESSER_WORDS_COUNT * (words.list.sum() - rarest)).exp().clip(1e-15)
 
     return rows.with_columns(
         **{f"tf_{column}": _share(column, pl.lit(share)) for column, share in expected.items()},
@@ -52,7 +55,7 @@ def _expected_of_birth_date() -> pl.Expr:
 def _share(column: str, expected: pl.Expr) -> pl.Expr:
     """Counts names and not records, so that a party's duplicates don't make its own values common."""
     known = pl.col(column).is_not_null()
-    others = (pl.col("whole").n_unique().over(column).cast(pl.Int64) - 2).clip(0)
+    others = (pl.col("whole").n_unique().over(column).cast(pl.Int64) - _THE_PAIR).clip(0)
     parties = pl.col("whole").filter(known).n_unique() + _UNSEEN_PARTIES
     share = (others + _UNSEEN_PARTIES * expected) / parties
     return pl.when(known).then(share.clip(pl.min_horizontal(expected, 1 / parties)))
@@ -63,5 +66,5 @@ def _word_frequencies(rows: pl.DataFrame) -> pl.DataFrame:
     parties = rows.select("whole", "born", "words").unique(["whole", "born"], keep="first")
     words = parties.select(word=pl.col("words").explode()).drop_nulls().group_by("word").len()
     words = words.with_columns(bits=pl.Series([bits_of(word) for word in words["word"]], dtype=pl.Float64))
-    in_file = (pl.col("len").cast(pl.Int64) - 2) / (parties.height + _UNSEEN_PARTIES)
+    in_file = (pl.col("len").cast(pl.Int64) - _THE_PAIR) / (parties.height + _UNSEEN_PARTIES)
     return words.with_columns(frequency=pl.max_horizontal(in_file, 2 ** -pl.col("bits")))

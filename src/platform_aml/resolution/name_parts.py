@@ -12,6 +12,7 @@ _LEGAL_FORMS = {
     **dict.fromkeys(["ltd", "limited"], "ltd"),
     **dict.fromkeys(["inc", "incorporated", "corp", "corporation"], "inc"),
 }
+_ENDS_OF_FIRMS = {*_LEGAL_FORMS, "co", "company"}
 _SPELT_OUT = {
     "limited liability company": "llc",
     "limited liability partnership": "llp",
@@ -47,7 +48,7 @@ def name_parts(name: str, party_type: str | None) -> NameParts:
     if party_type != "person":
         words, roles = clean_name(name, party_type or "organisation")
         fillers = [word.text for word, role in zip(words, roles, strict=True) if role == Role.FILLER]
-        if party_type or (words and words[-1].text in {*_LEGAL_FORMS, "co", "company"}):
+        if party_type or (words and words[-1].text in _ENDS_OF_FIRMS):
             # Words in brackets stay: "Corvane (UK)" is not "Corvane (Cyprus)".
             kept = [word for word, role in zip(words, roles, strict=True) if role != Role.FILLER]
             return NameParts(_text(kept or words), True, _legal_form(fillers))
@@ -55,26 +56,31 @@ def name_parts(name: str, party_type: str | None) -> NameParts:
 
 
 def _person(words: list[Word], roles: list[Role]) -> NameParts:
+    if len(words) > 1 and set(roles) == {Role.NAME}:
+        return NameParts(_text(words), is_firm=False)
+
     def having(*wanted: Role) -> list[Word]:
         return [word for word, role in zip(words, roles, strict=True) if role in wanted]
 
-    titles = [word.text for word in having(Role.OPTIONAL)]
     # In "Ben Carter" and "Prince Adjei" the first word is no particle or title.
     kept = next((some for some in (having(Role.NAME), having(Role.NAME, Role.FILLER)) if len(some) > 1), None)
+    titles = [word.text for word in having(Role.OPTIONAL)]
     return NameParts(
         _text(kept or [word for word in words if word.text not in _GENERATIONS | _TITLE_GENDERS] or words),
         is_firm=False,
-        generation=next((_GENERATIONS[title] for title in titles if title in _GENERATIONS), None),
-        title_gender=next((_TITLE_GENDERS[title] for title in titles if title in _TITLE_GENDERS), None),
+        generation=_first_of(titles, _GENERATIONS),
+        title_gender=_first_of(titles, _TITLE_GENDERS),
     )
+
+
+def _first_of(words: list[str], meanings: dict[str, str]) -> str | None:
+    return next((meanings[word] for word in words if word in meanings), None)
 
 
 def _legal_form(fillers: list[str]) -> str | None:
     phrase = " ".join(fillers)
     spelt_out = (form for words, form in _SPELT_OUT.items() if words in phrase)
-    return next(spelt_out, None) or next(
-        (_LEGAL_FORMS[word] for word in reversed(fillers) if word in _LEGAL_FORMS), None
-    )
+    return next(spelt_out, None) or _first_of(fillers[::-1], _LEGAL_FORMS)
 
 
 def _text(words: list[Word]) -> str:

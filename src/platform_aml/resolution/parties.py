@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from platform_aml.progress import stage
-from platform_aml.resolution.clustering import Clusters
+from platform_aml.resolution.clustering import Clusters, Link
 from platform_aml.resolution.conflicts import Guard, profiles
 from platform_aml.resolution.model import Model, fit
 from platform_aml.resolution.overrides import Overrides, resolve_overrides
 from platform_aml.resolution.party_ids import assign_party_ids
-from platform_aml.resolution.preparation import missing_columns, number_records, prepare
+from platform_aml.resolution.preparation import prepare
+from platform_aml.resolution.records import missing_columns, number_records
 from platform_aml.settings.resolution import Resolution
 from platform_aml.tables.findings import Finding
 from platform_aml.tables.fingerprint import fingerprint
@@ -42,18 +43,16 @@ def resolve_parties(
     records = number_records(customers, settings)
     forced = resolve_overrides(records, settings, PARTY_OVERRIDES.empty() if overrides is None else overrides)
     records = records.with_columns(basis=_basis(records, settings, forced))
-    settled = _settled(records, previous)
-    rows = prepare(records)
-    model = fit(rows)
-    links = _links(rows, model, settled)
-    with stage("Forming parties"):
-        groups = _cluster(rows, links, settled, forced, Guard(model.noisy), settings.threshold)
-        grouped = (
-            records.select("record", "record_key", "id", "basis")
-            .join(groups, on="record", how="left", maintain_order="left")
-            .with_columns(group=pl.coalesce("group", "record"))
-        )
-        found = PARTY_RECORDS.conform(assign_party_ids(grouped, previous))
+    groups = _settled(records, previous)
+    if groups.height < records.height:
+        relinked = _link(records, groups, forced, settings.threshold)
+        groups = pl.concat([relinked, groups]).unique("record", keep="first")
+    grouped = (
+        records.select("record", "record_key", "id", "basis")
+        .join(groups, on="record", how="left", maintain_order="left")
+        .with_columns(group=pl.coalesce("group", "record"))
+    )
+    found = PARTY_RECORDS.conform(assign_party_ids(grouped, previous))
     return Parties(found, [*forced.findings, *missing_columns(customers, settings)])
 
 
@@ -74,42 +73,38 @@ def _basis(records: pl.DataFrame, settings: Resolution, forced: Overrides) -> pl
 
 
 def _settled(records: pl.DataFrame, previous: pl.DataFrame) -> pl.DataFrame:
-    """The records of the parties in which nothing changed, each with the first `fellow` in its party."""
+    """The records of the parties in which nothing changed. A party's `group` is its first record."""
     return (
         previous.join(records.select("record", "record_key", "basis"), on=["record_key", "basis"], how="left")
         .filter(pl.col("record").is_not_null().all().over("party_id"))
-        .select("record", fellow=pl.col("record").min().over("party_id"), probability="probability")
+        .select("record", group=pl.col("record").min().over("party_id"), probability="probability")
     )
 
 
-def _links(rows: pl.DataFrame, model: Model, settled: pl.DataFrame) -> pl.DataFrame:
+def _link(records: pl.DataFrame, settled: pl.DataFrame, forced: Overrides, threshold: float) -> pl.DataFrame:
+    """The `group` and `probability` of the records that a new link or an override bears on."""
+    rows = prepare(records)
+    model = fit(rows)
+    links = _new_links(rows, model, settled)
+    with stage("Forming parties"):
+        together = pl.Series([record for pair in forced.together for record in pair], dtype=pl.UInt32)
+        ends = pl.concat([links["left"], links["right"], together])
+        touched = settled.filter(pl.col("record").is_in(ends.implode()).any().over("group"))
+        involved = rows.filter(pl.col("record").is_in(pl.concat([ends, touched["record"]]).implode()))
+        clusters = Clusters(profiles(involved), Guard(model.noisy), forced.apart)
+        for record, group, probability in touched.iter_rows():
+            clusters.force(record, group, probability)
+        for left, right in forced.together:
+            clusters.force(left, right, 1.0)
+            clusters.force(right, left, 1.0)
+        clusters.link(map(Link._make, links.iter_rows()), threshold)
+        return clusters.as_frame()
+
+
+def _new_links(rows: pl.DataFrame, model: Model, settled: pl.DataFrame) -> pl.DataFrame:
     links = model.links.filter(pl.col("probability") >= _FAINTEST_LINK)
     return links.select(
         left=rows["record"].gather(links["unique_id_l"]),
         right=rows["record"].gather(links["unique_id_r"]),
         probability=pl.col("probability").round(6),
     ).filter(~pl.all_horizontal(pl.col("left", "right").is_in(settled["record"].implode())))
-
-
-def _cluster(
-    rows: pl.DataFrame,
-    links: pl.DataFrame,
-    settled: pl.DataFrame,
-    forced: Overrides,
-    guard: Guard,
-    threshold: float,
-) -> pl.DataFrame:
-    """The `group` and `probability` of the records that don't plainly stand alone."""
-    kept = settled.filter(pl.len().over("fellow") > 1)
-    together = pl.Series([record for pair in forced.together for record in pair], dtype=pl.UInt32)
-    involved = pl.concat([links["left"], links["right"], kept["record"], together])
-    clusters = Clusters(
-        profiles(rows.filter(pl.col("record").is_in(involved.implode()))), guard, forced.apart
-    )
-    for record, fellow, probability in kept.iter_rows():
-        clusters.force(record, fellow, probability)
-    for left, right in forced.together:
-        clusters.force(left, right, 1.0)
-        clusters.force(right, left, 1.0)
-    clusters.link(links.iter_rows(), threshold)
-    return clusters.as_frame()

@@ -3,66 +3,27 @@
 import re
 
 import polars as pl
-from anyascii import anyascii
 
 from platform_aml.resolution.frequencies import with_frequencies
 from platform_aml.resolution.name_parts import name_parts
+from platform_aml.resolution.records import further_columns
 from platform_aml.resolution.spellings import forms
-from platform_aml.settings.resolution import Resolution
 from platform_aml.streets import abbreviated
-from platform_aml.tables.findings import Finding
-from platform_aml.tables.inputs import CUSTOMERS, PARTY_COLUMNS
 
 # Each party has at most one of these, and no two parties share one. Others, as an account, can be joint.
 _PERSONAL_KINDS = ("passport", "tax", "national", "registration", "imo", "lei")
-# An identifier under more names than this is a stand-in, or an agent's.
-_MOST_NAMES_FOR_IDENTIFIER = 20
+# An identifier under more names than these is a stand-in, or an agent's. One party may have had a few
+# names that are quite unlike, and may be spelled in many ways.
+_MOST_UNLIKE_NAMES, _MOST_NAMES = 3, 20
 _NAME_PARTS = {"words": pl.String, "is_firm": pl.Boolean} | dict.fromkeys(
     ["legal_form", "generation", "title_gender"], pl.String
 )
-
-
-def number_records(customers: pl.DataFrame, settings: Resolution) -> pl.DataFrame:
-    """What linking looks at, numbered in the order of `record_key` so that row order changes nothing."""
-    available = _further_columns(customers)
-    further = {
-        f"further_{label}": pl.col(available[label]).cast(pl.String)
-        for label in sorted(available.keys() & map(_label, settings.columns))
-    }
-    return (
-        customers.select("record_key", *(column.name for column in PARTY_COLUMNS), **further)
-        .sort("record_key")
-        .with_row_index("record")
-    )
-
-
-def missing_columns(customers: pl.DataFrame, settings: Resolution) -> list[Finding]:
-    """Findings and not errors: a feed that loses a column must not hold up the run's list matches."""
-    available = _further_columns(customers)
-    return [
-        Finding(
-            "columns",
-            f"resolution.columns: the customers have no column '{name}'.",
-            f"Their further columns are: {', '.join(available.values()) or 'none'}.",
-        )
-        for name in settings.columns
-        if customers.height and _label(name) not in available and name not in CUSTOMERS.schema
-    ]
 
 
 def prepare(records: pl.DataFrame) -> pl.DataFrame:
     rows = _names(records).join(_facts(records), on="record", maintain_order="left")
     rows = rows.with_columns(gender=pl.coalesce("gender", "title_gender")).drop("title_gender")
     return with_frequencies(_without_stand_ins(rows)).with_row_index("unique_id")
-
-
-def _further_columns(customers: pl.DataFrame) -> dict[str, str]:
-    return {_label(name): name for name in customers.columns if name not in CUSTOMERS.schema}
-
-
-def _label(column: str) -> str:
-    """Splink pastes column names into SQL."""
-    return "".join(letter if letter.isalnum() else "_" for letter in anyascii(column).strip().lower())
 
 
 def _names(records: pl.DataFrame) -> pl.DataFrame:
@@ -102,7 +63,7 @@ def _facts(records: pl.DataFrame) -> pl.DataFrame:
         "record",
         "gender",
         _plain(pl.col("city", "birth_place")),
-        _plain(pl.col("postcode", "^further_.*$")).str.replace_all(" ", ""),
+        _plain(pl.col("postcode", *further_columns(records))).str.replace_all(" ", ""),
         identifiers=pl.col("identifiers").list.filter(kind.is_in(_PERSONAL_KINDS)),
         # A BIC is the customer's bank's.
         accounts=pl.col("identifiers").list.filter(~kind.is_in([*_PERSONAL_KINDS, "bic"])),
@@ -113,11 +74,9 @@ def _facts(records: pl.DataFrame) -> pl.DataFrame:
         streets=pl.col("address").list.eval(_street(pl.element())).list.drop_nulls(),
     )
     lists = [name for name, dtype in facts.schema.items() if dtype == pl.List]
-    return facts.with_columns(
-        *(_unless_empty(pl.col(name)) for name in lists),
-        street=pl.col("streets").pipe(_least),
-        house=pl.col("streets").pipe(_least).str.extract_all(r"\d+").list.join(" "),
-    )
+    facts = facts.with_columns(_unless_empty(pl.col(name)) for name in lists)
+    facts = facts.with_columns(street=pl.col("streets").pipe(_least))
+    return facts.with_columns(house=pl.col("street").str.extract_all(r"\d+").list.join(" "))
 
 
 def _plain(text: pl.Expr) -> pl.Expr:
@@ -157,10 +116,26 @@ def _unless_empty(values: pl.Expr) -> pl.Expr:
 
 
 def _without_stand_ins(rows: pl.DataFrame) -> pl.DataFrame:
+    main_names = rows.unique("record", keep="first")
     for column in ("identifiers", "accounts"):
-        held = rows.unique("record", keep="first").select("whole", column).explode(column).drop_nulls(column)
-        stand_ins = held.filter(pl.col("whole").n_unique().over(column) > _MOST_NAMES_FOR_IDENTIFIER)[column]
+        stand_ins = _stand_ins(main_names.select("whole", "words", held=column))
         rows = rows.with_columns(
-            _unless_empty(pl.col(column).list.filter(~pl.element().is_in(stand_ins.unique().implode())))
+            _unless_empty(pl.col(column).list.filter(~pl.element().is_in(stand_ins.implode())))
         )
     return rows
+
+
+def _stand_ins(holders: pl.DataFrame) -> pl.Series:
+    """The values that are `held` under too many names. Names are unlike if no word is in most of them."""
+    shared = (
+        holders.explode("held")
+        .drop_nulls("held")
+        .filter(pl.len().over("held") > _MOST_UNLIKE_NAMES)
+        .with_columns(names=pl.col("whole").n_unique().over("held"))
+        .filter(pl.col("names") > _MOST_UNLIKE_NAMES)
+    )
+    by_word = (
+        shared.explode("words").group_by("held", "names", "words").agg(having=pl.col("whole").n_unique())
+    )
+    are_unlike = 2 * pl.col("having").max().over("held") <= pl.col("names")
+    return by_word.filter(are_unlike | (pl.col("names") > _MOST_NAMES))["held"].unique()

@@ -9,11 +9,15 @@ from platform_aml.resolution.comparisons import NAME_COMPARISONS, Comparison
 from platform_aml.resolution.linker import open_linker, rows_in
 
 # No prior is so high that a pair with fewer bits links, and training moves a weight by less than the gap.
-FAINT_BITS = 4
+_FAINT_BITS = 4
 # With less than this from beyond the name, such as a town or a year, only a distinctive name links people.
-SUPPORT_BITS = 8
+_SUPPORT_BITS = 8
 # A small file is a sample of a large population, so namesakes in it are no likelier to be one person.
-_UNSEEN_RECORDS = 100_000
+# The larger the file, the more of its population it shows: at this size, half as much is unseen.
+_UNSEEN_RECORDS, _HALF_UNSEEN_AT = 100_000, 100
+# These are added to what a file shows, and so speak for one that is too small to speak for itself.
+_ASSUMED_LINKS, _ASSUMED_RECORDS = 5, 20
+_PRIOR_ROUNDS = 30
 _PAIRS_AT_ONCE = 400_000
 _NO_SUPPORT = {"gender", "country", *(comparison.name for comparison in NAME_COMPARISONS)}
 _WEIGHED = {
@@ -30,7 +34,7 @@ def weigh(rows: pl.DataFrame, pairs: pl.DataFrame, comparisons: Sequence[Compari
     weighed = [pl.DataFrame(schema=_WEIGHED)]
     for some in pairs.sort("unique_id_l").iter_slices(_PAIRS_AT_ONCE):
         with open_linker(rows_in(some, rows), comparisons, some) as linker:
-            found = linker.inference.predict(threshold_match_weight=FAINT_BITS, warning_mode="never")
+            found = linker.inference.predict(threshold_match_weight=_FAINT_BITS, warning_mode="never")
             scored = found.as_duckdbpyrelation().select("columns('^(unique_id|match_weight|gamma|mw)')").pl()
         weighed.append(
             scored.select(
@@ -62,7 +66,7 @@ def _rests_on_more_than_a_common_name(
         | right["firm"].is_not_null()
         | (left["distinctive"] & right["distinctive"])
     )
-    return scored.select((support >= SUPPORT_BITS) | names_suffice).to_series()
+    return scored.select((support >= _SUPPORT_BITS) | names_suffice).to_series()
 
 
 def _shows_slip(comparisons: Sequence[Comparison]) -> pl.Expr:
@@ -86,12 +90,10 @@ def estimate_prior_bits(weighed: pl.DataFrame, records: int) -> float:
     A file without duplicates thus comes to need far more evidence for a link than one that is full of them.
     """
     bits = weighed["bits"].to_numpy()
-    # The larger the file, the more of its population it shows.
-    unseen = _UNSEEN_RECORDS * 100 / (100 + records)
-    links = records / 4
-    for _ in range(30):
-        # The five links in twenty records that are added speak for a file too small to speak for itself.
-        links_per_record = (links + 5) / (records + 20)
+    unseen = _UNSEEN_RECORDS * _HALF_UNSEEN_AT / (_HALF_UNSEEN_AT + records)
+    links = records * _ASSUMED_LINKS / _ASSUMED_RECORDS
+    for _ in range(_PRIOR_ROUNDS):
+        links_per_record = (links + _ASSUMED_LINKS) / (records + _ASSUMED_RECORDS)
         prior_bits = math.log2(2 * links_per_record / (records + unseen))
         links = (1 / (1 + 2 ** -(bits + prior_bits))).sum()
     return prior_bits

@@ -14,13 +14,15 @@ SHIPPED_PAIRS = 500
 _MOST_ROWS = 10_000
 _LARGEST_BLOCK = 20
 _RAREST_LEVEL = 0.002
+# Where this share of the "true" pairs differs, the method has settled on something other than duplicates.
+_MOST_DIFFERENT = 0.8
 # Pairs that agree on a column teach about all comparisons but those that look at it.
 _SESSIONS = {
     "whole": {comparison.name for comparison in NAME_COMPARISONS},
     "born": {"birth_date"},
     "postcode": {comparison.name for comparison in PLACE_COMPARISONS},
 }
-# Whether identifiers and accounts are shared is not a rate of error.
+# An identifier is shared or gives no evidence, so there is no rate of error to learn.
 _NEVER_TRAINED = {"identifier"}
 
 
@@ -74,8 +76,7 @@ def _maximise(rows: pl.DataFrame, column: str, comparisons: Sequence[Comparison]
 
 
 def _blend(shipped: Comparison, lessons: list[tuple[int, list[float]]]) -> Comparison:
-    # Where nearly all "true" pairs differ, the method has settled on something other than duplicates.
-    sound = [(pairs, shares) for pairs, shares in lessons if shares[-1] < 0.8]
+    sound = [(pairs, shares) for pairs, shares in lessons if shares[-1] < _MOST_DIFFERENT]
     if not sound:
         return shipped
     start = [level.m for level in shipped.levels]

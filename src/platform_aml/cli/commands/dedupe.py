@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from platform_aml.cli.options import DEFAULT_HOME, Home, Out, SettingsFile
+from platform_aml.english import counted
 from platform_aml.errors import InputError, UsageError
 from platform_aml.progress import log
 
@@ -16,10 +17,12 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_MOST_EXPLAINED = 15
+
 Explained = Annotated[
     list[str] | None,
     typer.Option(
-        "--explain", help="A record to chart against the others named so, not the closest calls. Repeatable."
+        "--explain", help="Chart the pairs among these records, not the closest calls. Give it for each id."
     ),
 ]
 
@@ -50,7 +53,7 @@ def dedupe(
     from platform_aml.cli.files import read_input, warn, write_result
     from platform_aml.resolution.overrides import read_overrides
     from platform_aml.resolution.parties import resolve_parties
-    from platform_aml.resolution.preparation import missing_columns
+    from platform_aml.resolution.records import missing_columns
     from platform_aml.settings import load_settings
     from platform_aml.tables.inputs import CUSTOMERS
     from platform_aml.tables.parties import PARTY_RECORDS
@@ -68,9 +71,8 @@ def dedupe(
     parties = resolve_parties(records, resolution, earlier, forced)
     warn(parties.findings)
     write_result(parties.records.select("id", "party_id", "probability", "record_key", "basis"), out)
-    log.info(
-        "Records: %s. Parties: %s.", f"{records.height:,}", f"{parties.records['party_id'].n_unique():,}"
-    )
+    found = counted(parties.records["party_id"].n_unique(), "party", "parties")
+    log.info("%s in %s.", counted(records.height, "record"), found)
     if charts:
         _save_charts(records, resolution, explain, charts)
 
@@ -90,8 +92,8 @@ def party_charts(home: Home = DEFAULT_HOME, explain: Explained = None) -> None:
 def _check_explained(keys: list[str] | None, folder: Path | None) -> None:
     if keys and not folder:
         raise typer.BadParameter("--explain needs --charts")
-    if keys and not 2 <= len(set(keys)) <= 15:
-        raise typer.BadParameter("give --explain for each of 2 to 15 records")
+    if keys and not 2 <= len(set(keys)) <= _MOST_EXPLAINED:
+        raise typer.BadParameter(f"give --explain for each of 2 to {_MOST_EXPLAINED} records")
 
 
 def _save_charts(
