@@ -20,6 +20,7 @@ from lists.invented import ofac_set, un_list
 from platform_aml.demo.bank import invent_bank
 from platform_aml.workspace.home import Workspace
 
+ENTRIES = range(1, 60)
 # These build, test and time the project itself.
 FOR_DEVELOPERS = ("make ", "uv ", "python benchmarks/", "python -m platform_aml.screening.shipped")
 # Commands that keep running, and what each says once it is ready.
@@ -47,13 +48,17 @@ def commands_of(page):
 def own_files(tmp_path_factory):
     """Every file that the pages name."""
     folder, bank = tmp_path_factory.mktemp("own-files"), invent_bank()
-    customers = bank.customers.with_columns(email=pl.col("id") + "@bank.example")
+    listed = pl.DataFrame({"id": f"M-{n}", "name": f"Ivo Orlak{n}"} for n in ENTRIES)
+    customers = pl.concat([bank.customers, listed], how="diagonal").with_columns(
+        email=pl.col("id") + "@bank.example"
+    )
+    pairs = [("HIT-1", "demo-sanctions:1"), *((f"M-{n}", f"ofac-sdn:{n}") for n in ENTRIES)]
     alarms, trades = bank.alarms.alarms.filter(pattern="Spoofing"), bank.trades.trades
     for name, rows in {
         "customers": customers,
         "relationships": bank.relationships,
         "sources": pl.DataFrame({"id": ["HIT-1"], "risk": [100]}),
-        "pairs": pl.DataFrame({"customer_id": ["C-1"], "entry_id": ["ofac-sdn:1"], "status": ["dismissed"]}),
+        "pairs": pl.DataFrame(pairs, ["customer_id", "entry_id"], orient="row"),
         "past": alarms.filter(pl.col("status").is_not_null()),
         "today": alarms.filter(pl.col("status").is_null()),
         "history": trades.head(-1000),
@@ -63,8 +68,8 @@ def own_files(tmp_path_factory):
     customers.write_excel(folder / "customers.xlsx")
     customers.write_parquet(folder / "customers.parquet")
     for lists in (folder, folder / "lists"):
-        ofac_set(lists, range(1, 30))
-        (lists / "un.xml").write_text(un_list("2026-01-05", range(1, 30)))
+        ofac_set(lists, ENTRIES)
+        (lists / "un.xml").write_text(un_list("2026-01-05", ENTRIES))
     return folder
 
 
