@@ -31,6 +31,11 @@ def write(rows: pl.DataFrame, file: IO[bytes], suffix: str) -> None:
     WRITERS[suffix.lower()](rows, file)
 
 
+def append_csv(rows: pl.DataFrame, path: Path) -> None:
+    with path.open("ab") as file:
+        _write_csv(rows, file, with_header=file.tell() == 0)
+
+
 def flattened(rows: pl.DataFrame) -> pl.DataFrame:
     """One plain value in each cell: lists are joined by `; `, and other nested values become JSON."""
     return rows.with_columns(_flat(name, dtype) for name, dtype in rows.schema.items())
@@ -60,10 +65,11 @@ def _guarded(texts: pl.Series) -> pl.Series:
     return ("'" + texts).zip_with(risky, texts).alias(texts.name) if risky.any() else texts
 
 
-def _write_csv(rows: pl.DataFrame, file: IO[bytes]) -> None:
+def _write_csv(rows: pl.DataFrame, file: IO[bytes], with_header: bool = True) -> None:
     rows = pl.DataFrame(_guarded(cells) if cells.dtype == pl.String else cells for cells in flattened(rows))
     rows.columns = _guarded(pl.Series(rows.columns, dtype=pl.String)).to_list()
-    rows.write_csv(file, datetime_format=None if _has_zones(rows) else "%Y-%m-%d %H:%M:%S%.f")
+    times = None if _has_zones(rows) else "%Y-%m-%d %H:%M:%S%.f"
+    rows.write_csv(file, include_header=with_header, datetime_format=times)
 
 
 def _has_zones(rows: pl.DataFrame) -> bool:

@@ -143,4 +143,6 @@ def test_the_command_refuses_an_unknown_file_and_keeps_its_input(tmp_path, aml):
     assert "notes.txt" in aml("lists", write(tmp_path / "notes.txt", "hello\n"), exit_code=1).stderr
     ours = write(tmp_path / "ours.csv", "id,name\n1,Ana Torvik\n")
     aml("lists", ours, "--out", ours, exit_code=2)
+    aml("lists", tmp_path, "--out", ours, exit_code=2)
+    aml("lists", ofac_set(tmp_path, [1]) / "sdn.csv", "--out", tmp_path / "alt.csv", exit_code=2)
     assert ours.read_text() == "id,name\n1,Ana Torvik\n"

@@ -84,7 +84,12 @@ def test_every_party_that_can_be_screened_stays(read):
         "it repeats the header",
         "a total or a remark, not a party",
     ]
+    assert loaded.lost["cause"].to_list() == ["id is blank"]
     assert [finding.check for finding in loaded.findings] == ["shared_ids"]
+
+
+def test_a_row_is_lost_whatever_its_cause_quotes(read):
+    assert read(TRADES, trades(["see line 4"])).lost.height == 1
 
 
 def test_record_keys_do_not_depend_on_files_or_order(read):

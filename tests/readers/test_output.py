@@ -1,5 +1,6 @@
 import csv
 import io
+import shutil
 import zipfile
 
 import polars as pl
@@ -7,7 +8,9 @@ import pytest
 
 from platform_aml import export
 from platform_aml.cli.files import read_input, read_input_batches, write_result
+from platform_aml.cli.outcome import one_command, outcome
 from platform_aml.errors import InputError, UsageError
+from platform_aml.readers.formats import delimited
 from platform_aml.readers.headers import OUR_COLUMNS
 from platform_aml.settings import Settings
 from platform_aml.tables.inputs import CUSTOMERS, TRADES
@@ -54,17 +57,39 @@ def test_two_inputs_share_one_file_of_rejected_rows(tmp_path):
     rejected.write_text("from an earlier run")
     for name, more in (("clean", ""), ("a", ",,DE\n"), ("b", "2,x,y,z\n")):
         (tmp_path / name).write_text(f"id,name,country\n1,Ann,\n{more}")
-    read_input(CUSTOMERS, tmp_path / "clean", Settings(), out)
-    assert not rejected.exists()
-    read_input(CUSTOMERS, tmp_path / "a", Settings(), out)
-    list(read_input_batches(CUSTOMERS, tmp_path / "b", Settings(), out))
+    with one_command():
+        read_input(CUSTOMERS, tmp_path / "clean", Settings(), out)
+        assert not rejected.exists()
+        for name in "aab":
+            list(read_input_batches(CUSTOMERS, tmp_path / name, Settings(), out))
     assert pl.read_csv(rejected)["file", "line"].rows() == [(str(tmp_path / name), 3) for name in "ab"]
+
+
+def test_rejected_rows_are_written_batch_by_batch(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 100)
+    (path := tmp_path / "in.csv").write_text("id,name\n" + "".join(f"{n},Ann\nx{n},a,b\n" for n in range(90)))
+    with one_command():
+        batches = read_input_batches(CUSTOMERS, path, Settings(), tmp_path / "out.csv", batch_rows=30)
+        written = [pl.read_csv(tmp_path / "out.csv.rejected.csv")["line"].to_list() for _ in batches]
+    assert 0 < len(written[0]) < 90
+    assert sorted(written[-1]) == list(range(3, 182, 2))
+
+
+def test_a_gap_fails_its_own_command_only():
+    with pytest.raises(InputError, match="incomplete: half"), one_command():
+        outcome().gaps.append("half")
+    with one_command():
+        assert not outcome().gaps
 
 
 def test_an_input_is_not_overwritten_or_taken_for_empty(tmp_path):
     (path := tmp_path / "in.csv").write_text("id,name,country\n,,DE\n")
     with pytest.raises(UsageError, match="overwrite"):
         read_input(CUSTOMERS, path, Settings(), path)
+    with pytest.raises(UsageError, match="overwrite"):
+        read_input(
+            CUSTOMERS, shutil.copy(path, tmp_path / "a.csv.rejected.csv"), Settings(), tmp_path / "a.csv"
+        )
     with pytest.raises(InputError, match="no row can be used"):
         read_input(CUSTOMERS, path, Settings(), None)
 

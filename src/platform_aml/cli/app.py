@@ -10,7 +10,7 @@ import typer
 
 from platform_aml.cli import commands
 from platform_aml.cli.evaluate import evaluate
-from platform_aml.cli.outcome import fail_if_incomplete
+from platform_aml.cli.outcome import one_command
 from platform_aml.errors import AmlError
 from platform_aml.progress import log
 
@@ -22,7 +22,7 @@ def build_app(*further: typer.Typer) -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
-        result_callback=fail_if_incomplete,
+        callback=_begin,
     )
     own = (
         importlib.import_module(f"{commands.__name__}.{module.name}").app
@@ -32,6 +32,10 @@ def build_app(*further: typer.Typer) -> typer.Typer:
         app.add_typer(group)
     app.add_typer(evaluate, name="evaluate")
     return app
+
+
+def _begin(context: typer.Context) -> None:
+    context.with_resource(one_command())
 
 
 def run(app: typer.Typer) -> None:

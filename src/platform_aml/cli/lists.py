@@ -5,23 +5,28 @@ from pathlib import Path
 
 import polars as pl
 
-from platform_aml.cli.files import report, warn
-from platform_aml.cli.outcome import gaps
-from platform_aml.errors import InputError, UsageError
+from platform_aml.cli.files import refuse_overwriting, report, warn
+from platform_aml.cli.outcome import outcome
+from platform_aml.english import counted
+from platform_aml.errors import InputError
 from platform_aml.progress import log, stage
 from platform_aml.readers.lists import WatchList, read_lists
 from platform_aml.readers.rules import idle_pair_features
+from platform_aml.readers.sources import files_in
 from platform_aml.settings import Settings
 
 
 def read_lists_input(paths: Sequence[Path], settings: Settings, out: Path | None) -> pl.DataFrame:
     """The entries of each list's newest version. If any went unread, the command exits 1 after its work."""
-    if out and out.exists() and any(out.samefile(path) for path in paths):
-        raise UsageError(f"--out would overwrite the list {out}")
+    refuse_overwriting(
+        (file for path in paths for file in (files_in(path) if path.is_dir() else [path])), out
+    )
     with stage("Reading lists"):
         read = read_lists(paths, settings)
     if read.failures:
         raise InputError("\n".join(read.failures.values()))
+    # OFAC's main file brings the others of its set.
+    refuse_overwriting((Path(loaded.file) for one in read.lists for loaded in one.files), out)
     for old in read.superseded:
         log.info("%s: left out for a newer version of %s", old.files[0].file, old.name)
     for one in read.lists:
@@ -30,9 +35,9 @@ def read_lists_input(paths: Sequence[Path], settings: Settings, out: Path | None
             log.warning("Warning: %s", warning)
         for loaded in one.files:
             report(loaded, out)
-        gaps.extend(one.faults)
-        if one.unread.height:
-            gaps.append(f"{one.unread.height:,} rows of {one.name} could not be read")
+        outcome().gaps.extend(one.faults)
+        if unread := one.unread.height:
+            outcome().gaps.append(f"{counted(unread, 'row')} of {one.name} could not be read")
     entries = _with_bare_own_ids(read.lists)
     warn(idle_pair_features(settings.rules, "entry", entries.columns))
     return entries

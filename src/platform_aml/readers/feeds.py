@@ -181,4 +181,5 @@ def _reject_repeated_headers(records: Records) -> None:
     """Files that were put together, or printed in pages, have their header more than once."""
     texts = [column for column in records.cells.drop(LINE, FAULT) if column.dtype == pl.String][:2]
     if len(texts) == 2:
-        records.reject((texts[0] == texts[0].name) & (texts[1] == texts[1].name), "it repeats the header")
+        is_header = (texts[0] == texts[0].name) & (texts[1] == texts[1].name)
+        records.reject(is_header, "it repeats the header", harmless=True)

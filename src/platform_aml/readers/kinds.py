@@ -33,7 +33,7 @@ class Kind:
 def _identify_parties(records: Records) -> None:
     if (nameless := records["name"].is_null()).any():
         is_footer = records["id"].str.contains(r"(?i)^((grand |sub)?totals?|summe|gesamt)\b|^\W+$")
-        records.reject(nameless & is_footer, "a total or a remark, not a party")
+        records.reject(nameless & is_footer, "a total or a remark, not a party", harmless=True)
     if (lacks_id := records["id"].is_null()).any():
         rows = records.frame().filter(lacks_id)
         known_by = [records[name].list.len() > 0 for name in ("aliases", "identifiers") if name in records]

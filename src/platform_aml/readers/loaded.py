@@ -18,3 +18,8 @@ class Loaded:
     rejected: pl.DataFrame = field(default_factory=REJECTED_ROWS.empty)
     set_aside: pl.DataFrame = field(default_factory=SET_ASIDE_VALUES.empty)
     findings: tuple[Finding, ...] = ()
+
+    @property
+    def lost(self) -> pl.DataFrame:
+        """The rejected rows that hold something which no row in use does."""
+        return self.rejected.filter(pl.col("harmless").ne_missing(True))

@@ -58,6 +58,7 @@ class Records:
         self.untyped = self.delivered
         self.lines = self.cells[LINE]
         self.causes = self.cells[FAULT]
+        self.harmless = pl.repeat(False, self.cells.height, eager=True)
         self.faults: list[pl.DataFrame] = []
 
     def __getitem__(self, name: str) -> pl.Series:
@@ -94,11 +95,12 @@ class Records:
     def append(self, name: str, values: pl.Series) -> None:
         self[name] = joined([as_text(self[name]), values], "; ")
 
-    def reject(self, where: pl.Series, cause: str | pl.Series) -> None:
-        """A row's first cause stands."""
+    def reject(self, where: pl.Series, cause: str | pl.Series, *, harmless: bool = False) -> None:
+        """A row's first cause stands. It is harmless if nothing is lost with the row."""
         if where.any():
-            text = pl.lit(cause)
-            self.causes = pl.select(pl.coalesce(self.causes, pl.when(where).then(text))).to_series()
+            if harmless:
+                self.harmless = self.harmless | (where.fill_null(False) & self.causes.is_null())
+            self.causes = pl.select(pl.coalesce(self.causes, pl.when(where).then(pl.lit(cause)))).to_series()
 
     def set_aside(self, name: str, where: pl.Series, values: pl.Series, cause: str) -> None:
         if where.any():
@@ -130,18 +132,21 @@ class Records:
             rows = rows.drop("source_file", "source_line")
         rejected, set_aside = REJECTED_ROWS.empty(), SET_ASIDE_VALUES.empty()
         if (refused := self.causes.is_not_null()).any():
-            rows = rows.filter(~refused)
-            raw = pl.struct(pl.exclude(LINE, FAULT)).struct.json_encode()
-            cells = pl.DataFrame(map(as_text, self.cells.filter(refused)))
-            found = cells.select(line=LINE, cause=self.causes.filter(refused), raw=raw)
-            rejected = self._account(REJECTED_ROWS, found)
+            rows, rejected = rows.filter(~refused), self._rejected(refused)
         if self.faults:
             found = pl.concat(self.faults).filter(~pl.col("line").is_in(rejected["line"].implode()))
             set_aside = self._account(SET_ASIDE_VALUES, found.sort("line", "field", "value"))
-        findings = tuple(self.findings)
-        return Loaded(
-            self.request.name, self.cells.height, table.conform(rows), rejected, set_aside, findings
+        rows, findings = table.conform(rows), tuple(self.findings)
+        return Loaded(self.request.name, self.cells.height, rows, rejected, set_aside, findings)
+
+    def _rejected(self, refused: pl.Series) -> pl.DataFrame:
+        found = pl.DataFrame(map(as_text, self.cells.filter(refused))).select(
+            line=LINE,
+            cause=self.causes.filter(refused),
+            harmless=self.harmless.filter(refused),
+            raw=pl.struct(pl.exclude(LINE, FAULT)).struct.json_encode(),
         )
+        return self._account(REJECTED_ROWS, found)
 
     def _account(self, table: Table, found: pl.DataFrame) -> pl.DataFrame:
         request = self.request

@@ -37,4 +37,4 @@ def settle_repeats(records: Records, table: Table) -> None:
         rows.select(~pl.struct(key).is_first_distinct()).to_series()
     )
     causes = records.blanks().scatter(repeats["#place"], repeats["cause"])
-    records.reject(causes.is_not_null(), causes)
+    records.reject(causes.is_not_null(), causes, harmless=True)

@@ -90,7 +90,7 @@ def mark_and_drop(records: Records, rules: RecordRules) -> None:
     feed = records.request.feed
     for name, sql in rules.drop.items():
         place = f"{feed}.drop.{name}"
-        records.reject(_holds(records.frame(), sql, feed, place), f"{DROPPED}rules.{place}")
+        records.reject(_holds(records.frame(), sql, feed, place), f"{DROPPED}rules.{place}", harmless=True)
 
 
 def _holds(rows: pl.DataFrame, sql: str, feed: str, place: str) -> pl.Series:

@@ -1,6 +1,6 @@
 """The account of what was read, what was not used, and what went wrong."""
 
-from platform_aml.tables.declaration import COUNT, TEXT, Column, Table
+from platform_aml.tables.declaration import COUNT, FLAG, TEXT, Column, Table
 
 FEED = Column("feed", TEXT, "Such as `customers` or `trades`.")
 FILE = Column("file", TEXT, "The input file or table.", required=True)
@@ -14,6 +14,7 @@ REJECTED_ROWS = Table(
         FILE,
         LINE,
         Column("cause", TEXT, "Why it could not be used.", required=True),
+        Column("harmless", FLAG, "True if nothing is lost: it is a repeat or a total, or a rule dropped it."),
         Column("raw", TEXT, "JSON: the row as it was delivered."),
     ),
 )

@@ -1,6 +1,6 @@
 """Taking a feed in: read what changed, validate it, and only then replace what is in force."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -8,7 +8,6 @@ import polars as pl
 from platform_aml.errors import InputError
 from platform_aml.readers.feeds import read_feed
 from platform_aml.readers.loaded import Loaded
-from platform_aml.readers.rules import DROPPED
 from platform_aml.readers.sources import Source, list_sources
 from platform_aml.store.draft import CACHE, day_key
 from platform_aml.tables.declaration import Table
@@ -127,19 +126,13 @@ def _read(step: Step, table: Table, source: Source) -> Delivery:
     return Delivery(loaded, source.signature, days, _too_broken(loaded))
 
 
-def _days_of(table: Table, rows: pl.DataFrame) -> Iterator[str]:
-    return iter(rows.select(day_key(table).unique().sort()).to_series())
+def _days_of(table: Table, rows: pl.DataFrame) -> list[str]:
+    return rows.select(day_key(table).unique().sort()).to_series().to_list()
 
 
 def _too_broken(loaded: Loaded) -> str | None:
-    if loaded.rejected.height <= HANDFUL:
-        return None
-    # Rows that a rule dropped, or that repeat a line that was used, are no loss.
-    lost = loaded.rejected.filter(
-        ~pl.col("cause").str.starts_with(DROPPED), ~pl.col("cause").str.contains(r"line \d")
-    )
-    if lost.height > max(HANDFUL, LARGEST_LOSS * loaded.rows_read):
-        return f"{loaded.file}: {lost.height:,} of {loaded.rows_read:,} rows are unusable."
+    if (lost := loaded.lost.height) > max(HANDFUL, LARGEST_LOSS * loaded.rows_read):
+        return f"{loaded.file}: {lost:,} of {loaded.rows_read:,} rows are unusable."
     return None
 
 

@@ -37,7 +37,7 @@ class Account:
 
     lines: list[int | None] = field(default_factory=list)
     parties: list[str] = field(default_factory=list)
-    rejected: list[dict[str, str | int | None]] = field(default_factory=list)
+    rejected: list[dict[str, object]] = field(default_factory=list)
 
 
 class Draft:
@@ -70,8 +70,8 @@ class Draft:
         return True
 
     def reject(self, file: ListFile, line: int | None, cause: str, raw: object) -> None:
-        row = {"file": file.label, "line": line, "cause": cause, "raw": json.dumps(raw, ensure_ascii=False)}
-        self.accounts[file].rejected.append(row)
+        row = {"file": file.label, "line": line, "cause": cause, "harmless": False}
+        self.accounts[file].rejected.append(row | {"raw": json.dumps(raw, ensure_ascii=False)})
 
     def state(self, party: str, **facts: str | Iterable[str] | None) -> None:
         """Facts by their column in `list_entries`. The first name is the main one, and others are aliases."""

@@ -38,7 +38,8 @@ def with_rules(version: WatchList, settings: Settings) -> WatchList:
         for name, dtype in LIST_ENTRIES.schema.items()
         if dtype == TEXTS and cleaned.rows.schema[name] == TEXT
     )
-    dropped = cleaned.rejected.select("cause", id=version.entries["id"].gather(cleaned.rejected["line"] - 1))
+    ids = version.entries["id"].gather(cleaned.rejected["line"] - 1)
+    dropped = cleaned.rejected.select("cause", "harmless", id=ids)
     files = tuple(_without(file, dropped) for file in version.files)
     return replace(version, entries=LIST_ENTRIES.conform(entries), files=files)
 

@@ -5,12 +5,10 @@ from datetime import date
 
 import polars as pl
 
+from platform_aml.english import counted
 from platform_aml.names.cleaning import has_usable_name
 from platform_aml.readers.loaded import Loaded
-from platform_aml.readers.rules import DROPPED
 from platform_aml.tables.watchlists import LIST_LINKS, RELATED_PARTIES
-
-_NOTHING_LOST = f"^({DROPPED}|it repeats |a total or a remark)"
 
 
 @dataclass(frozen=True)
@@ -35,8 +33,7 @@ class WatchList:
     @property
     def unread(self) -> pl.DataFrame:
         """The rejected rows that may be parties whom we now fail to screen against."""
-        rejected = pl.concat(file.rejected for file in self.files)
-        return rejected.filter(~pl.col("cause").str.contains(_NOTHING_LOST))
+        return pl.concat(file.lost for file in self.files)
 
     @property
     def nameless(self) -> pl.DataFrame:
@@ -44,8 +41,12 @@ class WatchList:
 
     @property
     def summary(self) -> str:
-        facts = {"entries": self.entries, "links": self.links, "related parties": self.related}
-        counts = ", ".join(f"{rows.height:,} {what}" for what, rows in facts.items() if rows.height)
+        facts = (
+            (self.entries.height, "entry", "entries"),
+            (self.links.height, "link", "links"),
+            (self.related.height, "related party", "related parties"),
+        )
+        counts = ", ".join(counted(count, *nouns) for count, *nouns in facts if count)
         return f"{self.name}{f' of {self.published}' if self.published else ''}: {counts or 'no entries'}"
 
 
