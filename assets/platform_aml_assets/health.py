@@ -1,6 +1,6 @@
 """Whether each feed and list still arrives, and whole."""
 
-from platform_aml.operations.health import health_findings, new_arrivals
+from platform_aml.operations.health import CHECKS, health_findings, new_arrivals
 from platform_aml.tables.inputs import ALARMS, CUSTOMERS, RATES, RELATIONSHIPS, TRADES
 from platform_aml.tables.operations import FEED_ARRIVALS
 from platform_aml.tables.payments import PAYMENT_HITS
@@ -12,7 +12,7 @@ from platform_aml_assets.step import Step, every_run, step
     group="operations",
     writes=[FEED_ARRIVALS],
     reads=[CUSTOMERS, LIST_VERSIONS, RELATIONSHIPS, PAYMENT_HITS, TRADES, ALARMS, RATES],
-    checks=["freshness", "volume", "disk_space"],
+    checks=CHECKS,
     also=every_run,
     isolated=True,
 )

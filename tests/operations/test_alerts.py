@@ -1,8 +1,10 @@
+import polars as pl
 import pytest
 
 from banks import Bank
 from platform_aml.errors import AmlError
-from platform_aml.operations.alerts import send_alerts
+from platform_aml.operations.alerts import Alert, send_alerts
+from platform_aml.tables.operations import ALERT_DELIVERIES
 from platform_aml.workspace.home import Workspace
 
 # A file with no header: the reader's error quotes its first row.
@@ -47,6 +49,20 @@ def test_a_failed_delivery_is_visible_and_retried(aml, tmp_path, receivers):
         2,
         2,
     ]
+
+
+def test_a_failing_server_is_tried_once_a_round_and_every_alert_arrives_in_the_end(tmp_path, receivers):
+    Bank(tmp_path).configure(receivers.settings)
+    workspace, alerts = Workspace(tmp_path), [Alert(name, name, "Mend it.") for name in "abc"]
+    receivers.status = 503
+    for _ in range(2):
+        send_alerts(workspace, alerts)
+    waiting = workspace.store.live().read(ALERT_DELIVERIES).filter(pl.col("delivered_at").is_null())
+    assert waiting["attempts"].to_list() == [1, 1, 1, 1, 0, 0]
+
+    receivers.status = 200
+    send_alerts(workspace)
+    assert (len(receivers.posts), len(receivers.mails)) == (6, 3)
 
 
 def test_a_failed_run_is_told_once_and_publishes_nothing(aml, tmp_path, receivers):

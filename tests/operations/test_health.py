@@ -1,6 +1,13 @@
+from datetime import datetime, timedelta
+
 import polars as pl
 
 from banks import Bank, customers, trades_by_day
+from platform_aml.operations.health import health_findings
+from platform_aml.settings.operations import Operations
+from platform_aml.tables.operations import FEED_ARRIVALS
+from platform_aml.tables.watchlists import LIST_VERSIONS
+from platform_aml.workspace.home import Workspace
 
 ALERTS = "select check_name || ': ' || message from quality_alerts where asset = 'check_feeds' order by 1"
 
@@ -29,3 +36,26 @@ def test_a_list_that_stops_arriving_and_a_feed_that_halves_are_noticed(tmp_path)
     assert stale.startswith("freshness: example has had nothing new since 2026-01-01")
     assert halved == "volume: customers fell from 30 rows to 12."
     assert gone.startswith("volume: relationships fell from")
+
+
+def stale_on(home, day, table, rows):
+    """The feeds and lists that are stale on that day, given this table of their history."""
+    store = Workspace(home).store
+    with store.running("run") as run:
+        draft = store.draft(run)
+        draft.write(table, pl.DataFrame(rows))
+    findings = health_findings(draft, Operations(), datetime.fromisoformat(day))
+    return [finding.message.split()[0] for finding in findings if finding.check == "freshness"]
+
+
+def test_a_feed_that_came_every_hour_is_missed_when_it_stops(tmp_path):
+    hours = [datetime(2026, 3, 1) + timedelta(hours=hour) for hour in range(24 * 7)]
+    arrivals = {"feed": "payments", "arrived_at": hours, "rows": 50}
+    assert stale_on(tmp_path, "2026-03-09", FEED_ARRIVALS, arrivals) == []
+    assert stale_on(tmp_path, "2026-03-11", FEED_ARRIVALS, arrivals) == ["payments"]
+
+
+def test_a_withdrawn_list_is_not_waited_for(tmp_path):
+    days = [datetime(2026, 1, day) for day in (1, 1, 2)]
+    versions = {"list": ["kept", "gone", "gone"], "in_force_from": days, "entries": [5, 5, 0]}
+    assert stale_on(tmp_path, "2026-06-01", LIST_VERSIONS, versions) == ["kept"]

@@ -14,6 +14,9 @@ from platform_aml.workspace.home import Workspace
 
 
 def test_the_past_answers_until_it_is_pruned_but_never_what_a_decision_rests_on(aml, tmp_path):
+    def versions_of(table):
+        return len(list((tmp_path / "store" / "tables" / table).iterdir()))
+
     bank = Bank(tmp_path, "watchlists")
     listed = "HIT,Kyzylbash Petrochemical Combine\n"
     for count, day in enumerate(["2025-01-01", "2025-02-01", "2025-03-01"], 1):
@@ -34,7 +37,12 @@ def test_the_past_answers_until_it_is_pruned_but_never_what_a_decision_rests_on(
     assert ask(store, "select status from risk_vs_probability", "2025-03-15").item() == "open"
     assert ask(store, "select status from risk_vs_probability").item() == "dismissed"
     assert "No run is kept" in aml(*count, "--as-of", "2025-01-15", exit_code=1).stderr
-    assert len(list((tmp_path / "store" / "tables" / "customers").iterdir())) == 4
+    assert (versions_of("customers"), versions_of("party_records")) == (4, 7)
+
+    bank.configure("operations.keep_days = 0\noperations.keep_decided_days = 0")
+    bank.run()
+    assert (versions_of("customers"), versions_of("party_records")) == (1, 7)
+    assert "Kyzylbash" in aml("audit", "export", "HIT", "--as-of", "2025-03-15", "--home", tmp_path).stdout
 
 
 def test_adding_to_a_long_history_does_not_copy_it(tmp_path):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from datetime import datetime
 
 import polars as pl
 
@@ -26,6 +26,20 @@ class Alert:
     text: str
 
 
+@dataclass
+class Delivery:
+    """A row of `alert_deliveries`."""
+
+    alert_id: str
+    channel: str
+    title: str
+    text: str
+    raised_at: datetime = field(default_factory=now)
+    attempts: int = 0
+    delivered_at: datetime | None = None
+    last_error: str | None = None
+
+
 def report_failed_run(workspace: Workspace, run_id: str) -> None:
     alert = _run_alert(run_id, "failed")
     try:
@@ -44,57 +58,52 @@ def send_alerts(workspace: Workspace, further: Iterable[Alert] = ()) -> None:
     if not senders:
         return
     with store.lock("alerts"):
-        before = store.live().read(ALERT_DELIVERIES)
-        deliveries = {(row["alert_id"], row["channel"]): row for row in before.to_dicts()}
-        for alert in (*_standing_alerts(store), *further):
-            for channel in senders:
-                fresh = {
-                    **asdict(alert),
-                    "channel": channel,
-                    "raised_at": now(),
-                    "attempts": 0,
-                    "delivered_at": None,
-                }
-                deliveries.setdefault((alert.alert_id, channel), fresh)
-        waiting = [
-            row for row in deliveries.values() if not row["delivered_at"] and row["channel"] in senders
-        ]
+        deliveries = [Delivery(**row) for row in store.live().read(ALERT_DELIVERIES).iter_rows(named=True)]
+        known = {(delivery.alert_id, delivery.channel) for delivery in deliveries}
+        alerts = {alert.alert_id: alert for alert in (*_standing_alerts(store), *further)}
+        deliveries += (
+            Delivery(alert.alert_id, channel, alert.title, alert.text)
+            for alert in alerts.values()
+            for channel in senders
+            if (alert.alert_id, channel) not in known
+        )
+        waiting = [one for one in deliveries if not one.delivered_at and one.channel in senders]
         if not waiting:
             return
         for channel, send in senders.items():
-            _deliver([row for row in waiting if row["channel"] == channel], send)
-        after = pl.DataFrame(list(deliveries.values()), ALERT_DELIVERIES.schema)
-        store.publish_live(ALERT_DELIVERIES, lambda _: {WHOLE: after})
+            _deliver([one for one in waiting if one.channel == channel], send)
+        rows = pl.DataFrame(list(map(vars, deliveries)), ALERT_DELIVERIES.schema)
+        store.publish_live(ALERT_DELIVERIES, lambda _: {WHOLE: rows})
 
 
-def _deliver(waiting: list[dict[str, Any]], send: Send) -> None:
-    unreachable = None
-    for row in waiting:
-        row["attempts"] += 1
+def _deliver(waiting: list[Delivery], send: Send) -> None:
+    """Stop at the first failure, or a silent server would cost a timeout for every alert.
+
+    The least tried go first, so that one which the server always refuses holds up no other.
+    """
+    for delivery in sorted(waiting, key=lambda one: one.attempts):
+        delivery.attempts += 1
         try:
-            # A server that is silent would cost a timeout for every alert.
-            if unreachable:
-                raise unreachable
-            send(row["title"], row["text"])
+            send(delivery.title, delivery.text)
         except OSError as error:
             log.warning(
-                "Warning: an alert did not reach %s, and will be tried again: %s", row["channel"], error
+                "Warning: an alert did not reach %s, and will be tried again: %s", delivery.channel, error
             )
-            row["last_error"] = str(error)
-            unreachable = error if "timeout" in repr(error).lower() else None
-        else:
-            row["delivered_at"], row["last_error"] = now(), None
+            delivery.last_error = str(error)
+            return
+        delivery.delivered_at, delivery.last_error = now(), None
 
 
 def _standing_alerts(store: Store) -> Iterator[Alert]:
     for run_id, state in store.failed_runs():
         yield _run_alert(run_id, state)
     if store.latest_run():
-        for asset, check, severity, message, remedy, run_id, _ in (
-            store.snapshot().read(QUALITY_ALERTS).rows()
-        ):
-            title = f"platform-aml {severity}: {check} in {asset}"
-            yield Alert(digest(asset, check, message, run_id), title, f"{without_data(message)} {remedy}")
+        for check in store.snapshot().read(QUALITY_ALERTS).iter_rows(named=True):
+            yield Alert(
+                digest(check["asset"], check["check_name"], check["message"], check["run_id"]),
+                "platform-aml {severity}: {check_name} in {asset}".format_map(check),
+                f"{without_data(check['message'])} {check['remedy']}",
+            )
 
 
 def _run_alert(run_id: str, fate: str) -> Alert:

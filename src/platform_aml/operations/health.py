@@ -9,6 +9,7 @@ from statistics import median
 
 import polars as pl
 
+from platform_aml.english import counted
 from platform_aml.settings.operations import Operations
 from platform_aml.store.files import digest
 from platform_aml.store.snapshot import Snapshot
@@ -18,9 +19,12 @@ from platform_aml.tables.operations import FEED_ARRIVALS
 from platform_aml.tables.runs import INPUT_FILES
 from platform_aml.tables.watchlists import LIST_VERSIONS
 
+CHECKS = ("freshness", "volume", "disk_space")
 DAY = timedelta(days=1)
 # What is usual is judged by this many past arrivals or days, and not by fewer than the least.
 USUAL_SPAN, LEAST_HISTORY = 30, 4
+# A feed is stale after this many times its longest usual gap, and a day.
+GAP_MARGIN = 1.25
 # A list of unknown rhythm is taken as stale after this long.
 LIST_AGE = 45 * DAY
 # Halving means nothing in a feed with fewer rows than this.
@@ -47,11 +51,12 @@ def new_arrivals(snapshot: Snapshot) -> pl.DataFrame:
 
 
 def health_findings(snapshot: Snapshot, settings: Operations, moment: datetime) -> Iterator[Finding]:
-    arrivals = snapshot.read(FEED_ARRIVALS).sort("arrived_at").partition_by("feed", as_dict=True)
-    times = {str(feed): history["arrived_at"].to_list() for (feed,), history in arrivals.items()}
-    for (feed,), history in arrivals.items():
-        if moment - history["arrived_at"][-1] < FALL_STANDS:
-            yield from _halved(str(feed), history["rows"].to_list())
+    arrivals = snapshot.read(FEED_ARRIVALS).sort("arrived_at").group_by("feed", maintain_order=True)
+    signs_of_life: dict[str, list[datetime]] = {}
+    for feed, times, totals in arrivals.agg("arrived_at", "rows").rows():
+        signs_of_life[feed] = times
+        if moment - times[-1] < FALL_STANDS:
+            yield from _halved(feed, totals)
     for table in (TRADES, ALARMS):
         rows = {date.fromisoformat(day): part.row_count for day, part in snapshot.parts(table).items()}
         whole_days = {day: count for day, count in rows.items() if day < moment.date()}
@@ -59,16 +64,22 @@ def health_findings(snapshot: Snapshot, settings: Operations, moment: datetime) 
         yield from _missing_days(table.name, list(whole_days))
         # An old file delivered again is no sign of life: the days in it are.
         if past := [datetime.combine(day, time.max) for day in rows if day <= moment.date()]:
-            times[table.name] = past
-    for name, moments in times.items():
-        yield from _stale(name, moments, moment, settings, otherwise=None)
-    versions = snapshot.read(LIST_VERSIONS).sort("in_force_from")
-    for name, moments in versions.group_by("list", maintain_order=True).agg("in_force_from").rows():
-        yield from _stale(name, moments, moment, settings, otherwise=LIST_AGE)
+            signs_of_life[table.name] = past
+    for feed, times in signs_of_life.items():
+        yield from _stale(feed, times, moment, settings, otherwise=None)
+    for name, times in _versions_of_lists_in_force(snapshot).rows():
+        yield from _stale(name, times, moment, settings, otherwise=LIST_AGE)
     if shutil.disk_usage(snapshot.folder).free < LEAST_FREE_BYTES:
         yield Finding(
             "disk_space", "The workspace's disk has under 1 GB free.", "Free some, or lower `keep_days`."
         )
+
+
+def _versions_of_lists_in_force(snapshot: Snapshot) -> pl.DataFrame:
+    """A list that a user has withdrawn ends with an empty version, and no more is expected of it."""
+    versions = snapshot.read(LIST_VERSIONS).sort("in_force_from")
+    in_force = versions.filter(pl.col("entries").last().over("list") > 0)
+    return in_force.group_by("list", maintain_order=True).agg("in_force_from")
 
 
 def _stale(
@@ -78,16 +89,17 @@ def _stale(
     settings: Operations,
     otherwise: timedelta | None,
 ) -> Iterator[Finding]:
-    gaps = [later - earlier for earlier, later in pairwise(arrivals[-USUAL_SPAN:])]
-    # A few runs in one afternoon are no rhythm.
-    has_rhythm = len(gaps) >= LEAST_HISTORY and sum(gaps, timedelta()) >= LEAST_HISTORY * DAY
-    allowed = max(gaps) * 1.25 + DAY if has_rhythm else otherwise
+    # Only each day's last counts: a busy afternoon is no rhythm, and must not crowd out the one there is.
+    daily = list({arrival.date(): arrival for arrival in arrivals}.values())
+    gaps = [later - earlier for earlier, later in pairwise(daily[-USUAL_SPAN:])]
+    allowed = max(gaps) * GAP_MARGIN + DAY if len(gaps) >= LEAST_HISTORY else otherwise
     if name in settings.max_age_days:
         allowed = settings.max_age_days[name] * DAY
     if allowed and moment - arrivals[-1] > allowed:
+        limit = "a day" if allowed == DAY else f"{allowed / DAY:.3g} days"
         yield Finding(
             "freshness",
-            f"{name} has had nothing new since {arrivals[-1]:%Y-%m-%d}, for over {allowed / DAY:.3g} days.",
+            f"{name} has had nothing new since {arrivals[-1]:%Y-%m-%d}, for over {limit}.",
             "Check its delivery. If this is normal, set `max_age_days` under [operations].",
         )
 
@@ -95,7 +107,7 @@ def _stale(
 def _halved(feed: str, totals: Sequence[int]) -> Iterator[Finding]:
     before, present = [0, *totals][-2:]
     if (before and not present) or (before >= LEAST_VOLUME and present <= before / 2):
-        message = f"{feed} fell from {before:,} rows to {present:,}."
+        message = f"{feed} fell from {counted(before, 'row')} to {present:,}."
         yield Finding("volume", message, "Check that all its files are there and whole.")
 
 
@@ -107,7 +119,7 @@ def _thin_days(feed: str, rows: Mapping[date, int]) -> Iterator[Finding]:
     alike = [day for day in earlier if day.weekday() == last.weekday()]
     usual = median(rows[day] for day in (alike if alike[1:] else earlier))
     if usual >= LEAST_VOLUME and rows[last] <= usual / 2:
-        message = f"{feed} has {rows[last]:,} rows for {last}, against a usual {usual:,.0f}."
+        message = f"{feed} has {counted(rows[last], 'row')} for {last}, against a usual {usual:,.0f}."
         yield Finding("volume", message, "Check that the day was delivered whole.")
 
 

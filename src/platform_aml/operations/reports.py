@@ -15,7 +15,8 @@ def refresh_data_docs(workspace: Workspace, checks: Mapping[str, Sequence[str]])
     faults: dict[str, dict[str, list[str]]] = {
         step: {name: [] for name in names} for step, names in checks.items()
     }
-    for step, check, _, message, remedy, *_ in published.read(QUALITY_ALERTS).rows():
+    failing = published.read(QUALITY_ALERTS).select("asset", "check_name", "message", "remedy")
+    for step, check, message, remedy in failing.rows():
         faults.setdefault(step, {}).setdefault(check, []).append(f"{without_data(message)} {remedy}")
     stamp, shown = folder / ".shown", digest(faults, published.versions(VALIDATIONS))
     if not stamp.exists() or stamp.read_text() != shown:

@@ -1,11 +1,13 @@
-"""Pruning old versions. The present is never touched, nor a run that a decision rests on."""
+"""Pruning old versions. The present is never touched, nor what a decision rests on."""
 
 import shutil
 import time
-from bisect import bisect_right
 from collections.abc import Iterator
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from pathlib import Path
+
+import polars as pl
 
 from platform_aml.settings.operations import Operations
 from platform_aml.store.draft import CACHE, MODELS, TABLES
@@ -13,46 +15,69 @@ from platform_aml.store.files import UNFINISHED
 from platform_aml.store.manifest import Run, Superseded
 from platform_aml.store.store import Store
 from platform_aml.tables.review import DECISIONS
+from platform_aml.tables.runs import RUNS
 
 # These can't be recomputed, and their earlier states are not in a history of their own.
 RECORDS = {"list_entries", "list_links", "related_parties", "party_records", "alarm_triage"}
 # A reader that opened the warehouse a while ago still names the files of that time.
 READERS_GRACE = timedelta(days=2)
+LONGEST_YEAR = timedelta(days=366)
+
+
+@dataclass(frozen=True)
+class Kept:
+    """Runs by their numbers, in order."""
+
+    newest: list[int]
+    # With every table, so that `--as-of` answers from them.
+    whole: list[int]
+    # With at least their records and models.
+    on_record: list[int]
+
+    def needs(self, part: Superseded) -> bool:
+        if part.name.endswith(CACHE):
+            return part.serves(self.newest)
+        is_record = part.name in RECORDS or part.file.startswith(MODELS)
+        return part.serves(self.on_record if is_record else self.whole)
 
 
 def prune(store: Store, settings: Operations, run: Run) -> int:
     """Delete what is no longer kept, and say how many files and folders that was. Call it during a run."""
     with store.lock("publish"):
-        runs = store.manifest.published_runs()[::-1]
-        kept = _kept_runs(store, runs, run, settings)
-        lasting_from = run.as_of - timedelta(days=366 * settings.keep_records_years)
-        first_lasting = min((earlier.number for earlier in runs if earlier.as_of >= lasting_from), default=0)
-        newest, in_order = [earlier.number for earlier in runs[-2:]], sorted(kept)
-
-        def is_needed(part: Superseded) -> bool:
-            if part.name.endswith(CACHE):
-                return part.serves(newest)
-            is_record = part.name in RECORDS or part.file.startswith(MODELS)
-            return part.serves(in_order) or (is_record and part.until_run > first_lasting)
-
-        forgotten = [part for part in store.manifest.superseded() if not is_needed(part)]
-        in_use = store.manifest.forget(forgotten, [earlier for earlier in runs if earlier.number not in kept])
+        kept = _kept(store, settings, run)
+        forgotten = [part for part in store.manifest.superseded() if not kept.needs(part)]
+        whole = set(kept.whole)
+        pruned = [old for old in store.manifest.published_runs() if old.number not in whole]
+        in_use = store.manifest.forget(forgotten, pruned)
         released = {store.folder / part.file for part in forgotten if part.file not in in_use}
-        unused = [*released, *_leftovers(store.folder, in_use)]
+        unused = {*released, *_leftovers(store.folder, in_use)}
         for path in unused:
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
-    return len(set(unused))
+    return len(unused)
 
 
-def _kept_runs(store: Store, runs: list[Run], run: Run, settings: Operations) -> set[int]:
-    starts = [earlier.as_of for earlier in runs]
-    oldest = max(bisect_right(starts, run.as_of - timedelta(days=settings.keep_days)) - 1, 0)
-    # A decision made while a run was at work rests on the run before, so both are kept.
-    decided = {
-        bisect_right(starts, moment) for moment in store.live().read(DECISIONS)["recorded_at"].unique()
-    }
-    rested_on = [earlier for after in decided for earlier in runs[max(after - 2, 0) : after]]
-    return {kept.number for kept in (*runs[oldest:], *runs[-2:], *rested_on)}
+def _kept(store: Store, settings: Operations, run: Run) -> Kept:
+    snapshot = store.snapshot(run)
+    # Pruned runs are in this table too, and their records must last.
+    runs = snapshot.scan(RUNS).select("run_number", "as_of").sort("as_of").collect()
+    decided = snapshot.scan(DECISIONS).select("recorded_at").unique().collect().to_series()
+    lately = decided.filter(decided >= run.as_of - timedelta(days=settings.keep_decided_days))
+    newest = {latest.number for latest in store.manifest.published_runs(newest=2)}
+    recent = _in_force_since(runs, run.as_of - timedelta(days=settings.keep_days))
+    lasting = _in_force_since(runs, run.as_of - settings.keep_records_years * LONGEST_YEAR)
+    whole = newest | recent | _rested_on(runs, lately)
+    return Kept(sorted(newest), sorted(whole), sorted(whole | lasting | _rested_on(runs, decided)))
+
+
+def _in_force_since(runs: pl.DataFrame, moment: datetime) -> set[int]:
+    replaced_at = pl.col("as_of").shift(-1)
+    return set(runs.filter(replaced_at.is_null() | (replaced_at > moment))["run_number"])
+
+
+def _rested_on(runs: pl.DataFrame, decided: pl.Series) -> set[int]:
+    """The last two runs to start before each decision, as the last may still have been at work."""
+    started_before = runs["as_of"].search_sorted(decided, side="right").unique()
+    return {number for count in started_before for number in runs["run_number"][:count][-2:]}
 
 
 def _leftovers(folder: Path, in_use: set[str]) -> Iterator[Path]:

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
+from platform_aml.english import counted
+from platform_aml.operations import health
 from platform_aml.operations.channels import channels
-from platform_aml.operations.health import health_findings
 from platform_aml.store.queries import query
 from platform_aml.store.snapshot import Snapshot
 from platform_aml.store.store import now
@@ -19,8 +20,9 @@ from platform_aml.workspace.home import Workspace
 LONGEST_PAUSE = timedelta(hours=36)
 QUEUE = """
     select count(*), count(*) filter (due_at < $moment)
-    from risk_vs_probability
-    where decision <> 'discard' and status not in ('confirmed', 'dismissed')
+    from items
+    left join item_outcomes using (item_id, basis)
+    where coalesce(status not in ('confirmed', 'dismissed'), decision <> 'discard')
 """
 
 
@@ -39,47 +41,61 @@ def status(workspace: Workspace) -> list[Line]:
     if not store.latest_run():
         return [*lines, Line("WRONG", "runs", "Nothing is published yet. Start `aml run`.")]
     published = store.snapshot()
-    paused = moment - published.run.as_of > LONGEST_PAUSE
-    last = f"The last was published from {published.run.as_of:%Y-%m-%d %H:%M} UTC."
-    waiting, overdue = query(published, QUEUE, moment=moment).row(0)
     return [
-        Line("WRONG", "runs", f"{last} Is `aml ui` running?") if paused else Line("ok", "runs", last),
+        _last_run(published, moment),
         *lines,
         *_inputs(published),
-        Line(
-            "WRONG" if overdue else "ok", "queue", f"{waiting:,} items wait, {overdue:,} past their deadline."
-        ),
+        _queue(published, moment),
         *_checks(workspace, published, moment),
         *_deliveries(workspace, published),
     ]
+
+
+def _last_run(published: Snapshot, moment: datetime) -> Line:
+    last = f"The last was published from {published.run.as_of:%Y-%m-%d %H:%M} UTC."
+    if moment - published.run.as_of > LONGEST_PAUSE:
+        return Line("WRONG", "runs", f"{last} Is `aml ui` running?")
+    return Line("ok", "runs", last)
 
 
 def _inputs(published: Snapshot) -> Iterator[Line]:
     feeds = published.read(INPUT_FILES).group_by("feed")
     counts = feeds.agg(pl.len(), pl.sum("rows_used", "rows_rejected"), held=(pl.col("state") != "used").sum())
     for feed, files, used, rejected, held in counts.sort("feed").rows():
-        detail = f"{used:,} rows used and {rejected:,} rejected, from {files:,} files; {held:,} held back."
-        yield Line("WRONG" if held else "ok", feed, detail)
-    in_force = published.read(LIST_VERSIONS).filter(pl.col("in_force_until").is_null()).sort("list")
-    for name, entries, since in in_force.select("list", "entries", "in_force_from").rows():
-        yield Line("ok", name, f"{entries:,} entries, in force since {since:%Y-%m-%d}.")
+        rows = f"{counted(used, 'row')} used and {rejected:,} rejected"
+        yield Line(
+            "WRONG" if held else "ok", feed, f"{rows}, from {counted(files, 'file')}; {held:,} held back."
+        )
+    in_force = published.read(LIST_VERSIONS).filter(pl.col("in_force_until").is_null(), pl.col("entries") > 0)
+    for name, entries, since in in_force.sort("list").select("list", "entries", "in_force_from").rows():
+        yield Line("ok", name, f"{counted(entries, 'entry', 'entries')}, in force since {since:%Y-%m-%d}.")
+
+
+def _queue(published: Snapshot, moment: datetime) -> Line:
+    waiting, overdue = query(published, QUEUE, moment=moment).row(0)
+    detail = f"{counted(waiting, 'item')} waiting; {counted(overdue, 'payment hit')} past the deadline."
+    return Line("WRONG" if overdue else "ok", "queue", detail)
 
 
 def _checks(workspace: Workspace, published: Snapshot, moment: datetime) -> Iterator[Line]:
-    """Freshness is judged anew: a feed can go stale while no run happens."""
-    current = list(health_findings(published, workspace.settings.operations, moment))
-    yield from (Line("WRONG", finding.check, f"{finding.message} {finding.remedy}") for finding in current)
-    for _, check, severity, message, remedy, *_ in published.read(QUALITY_ALERTS).rows():
-        if check not in {"freshness", "volume", "disk_space"}:
-            yield Line("WRONG" if severity == "error" else "note", check, f"{message} {remedy}")
+    """Health is judged anew: a feed can go stale while no run happens."""
+    for finding in health.health_findings(published, workspace.settings.operations, moment):
+        yield Line("WRONG", finding.check, f"{finding.message} {finding.remedy}")
+    others = published.read(QUALITY_ALERTS).filter(~pl.col("check_name").is_in(health.CHECKS))
+    for check, severity, message, remedy in others.select(
+        "check_name", "severity", "message", "remedy"
+    ).rows():
+        yield Line("WRONG" if severity == "error" else "note", check, f"{message} {remedy}")
 
 
 def _deliveries(workspace: Workspace, published: Snapshot) -> Iterator[Line]:
     waiting = published.read(ALERT_DELIVERIES).filter(pl.col("delivered_at").is_null())
     names = channels(workspace.settings.operations)
     for channel in names:
-        if errors := waiting.filter(channel=channel)["last_error"].to_list():
-            yield Line("WRONG", channel, f"{len(errors):,} alerts have not arrived: {errors[-1]}")
+        errors = waiting.filter(channel=channel)["last_error"]
+        if len(errors):
+            last_error = errors.drop_nulls().last() or "it is yet to be tried"
+            yield Line("WRONG", channel, f"{counted(len(errors), 'alert')} not delivered: {last_error}")
         else:
             yield Line("ok", channel, "No alert is waiting.")
     if not names:

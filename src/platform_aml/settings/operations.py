@@ -44,7 +44,9 @@ class Operations(Section):
     webhooks: list[Webhook] = Field(default=[])
     """Where alerts are posted, such as `[{ url = "https://...", shape = "teams" }]`, or `slack`."""
     keep_days: NonNegativeFloat = 90
-    """How long `aml sql --as-of` can answer from every run. Runs that a decision rests on are always kept."""
+    """How long `aml sql --as-of` can answer from every run."""
+    keep_decided_days: NonNegativeFloat = 366
+    """The same, from a run in which something was decided. A decision's records and evidence always stay."""
     keep_records_years: float = Field(default=5, ge=5)
     """How long past lists, party ids, automatic closures and models are kept."""
     email: Email = Field(default_factory=Email)
