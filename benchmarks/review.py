@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
@@ -21,7 +22,8 @@ from platform_aml.tables.parties import PARTY_RECORDS
 from platform_aml.tables.review import CUSTOMER_HISTORY
 from platform_aml.workspace.home import Workspace
 
-ROWS, REPEATS = 1_000_000, 7
+ROWS, REPEATS, TARGET = 1_000_000, 7, "200 ms"
+COMMON_WORDS = "the+of+in+is"
 GROWN = {
     ITEMS: ("item_id", "party_id", "party_name", "record_id", "reason", "basis"),
     ITEM_HISTORY: ("item_id", "party_id", "party_name", "record_id", "reason", "basis"),
@@ -66,21 +68,34 @@ def grow(workspace: Workspace) -> None:
 
 
 def time_pages(workspace: Workspace) -> Iterator[Figure]:
-    name = f"timer-{time.time_ns()}"
-    password = Users(workspace.store).add(name, "approver")
     originals = workspace.store.snapshot().scan(ITEMS).filter(~pl.col("item_id").str.contains("-"))
     # The last of each kind, since the first rows of a file are the quickest to reach.
     samples = originals.group_by("kind").agg(pl.last("item_id", "party_id")).sort("kind").collect()
-    party = samples.filter(kind="network")["party_id"].item()
+    party, alarm = samples.filter(kind="network")["party_id"].item(), samples["item_id"][0]
     pages = {
         "overview": "/",
         "queue": "/queue",
         "queue, last page of all items": "/queue?show=all&page=99999",
         "queue, searched": "/queue?show=all&search=likely+777",
+        "queue, searched for words that most items have": f"/queue?show=all&search={COMMON_WORDS}",
+        "item, in that queue": f"/items/{alarm}?show=all&search={COMMON_WORDS}",
         **{f"item, {kind}": f"/items/{item_id}" for kind, item_id, _ in samples.rows()},
         "party": f"/party?id={party}",
         "history": f"/history?id={party}",
     }
+    with at_the_desk(workspace) as client:
+        for what, path in pages.items():
+            yield _figure(f"page with a million items: {what}", page_seconds(client, path), TARGET)
+        decision, overview = map(statistics.median, zip(*time_decisions(client), strict=True))
+        yield _figure("a decision, on disk and in SQL", decision)
+        yield _figure("page with a million items: overview, just after a decision", overview, TARGET)
+
+
+@contextmanager
+def at_the_desk(workspace: Workspace) -> Iterator[httpx.Client]:
+    """An approver who is logged in to `aml serve`."""
+    name = f"timer-{time.time_ns()}"
+    password = Users(workspace.store).add(name, "approver")
     command = [Path(sys.executable).with_name("aml"), "serve", "--home", workspace.home, "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -88,27 +103,28 @@ def time_pages(workspace: Workspace) -> Iterator[Figure]:
             with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
                 client.post("/login", data={"name": name, "password": password})
                 client.get("/")
-                for what, path in pages.items():
-                    yield _figure(
-                        f"page with a million items: {what}", [client.get(path) for _ in range(REPEATS)]
-                    )
-                yield from _time_decisions(client)
+                yield client
         finally:
             server.terminate()
 
 
-def _time_decisions(client: httpx.Client) -> Iterator[Figure]:
-    decided, overviews = [], []
+def page_seconds(client: httpx.Client, path: str) -> float:
+    return statistics.median(_seconds(client.get(path)) for _ in range(REPEATS))
+
+
+def time_decisions(client: httpx.Client) -> Iterator[tuple[float, float]]:
+    """The seconds of each decision, and of the overview after it."""
     for path in re.findall(r'href="(/items/[\w-]+)', client.get("/queue?show=open").text)[:REPEATS]:
         hidden = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', client.get(path).text))
-        decided.append(client.post(path, data=hidden | {"action": "escalate", "note": "Timed."}))
-        overviews.append(client.get("/"))
-    yield _figure("a decision, on disk and in SQL", decided, target="")
-    yield _figure("page with a million items: overview, just after a decision", overviews)
+        decided = client.post(path, data=hidden | {"action": "escalate", "note": "Timed."})
+        yield _seconds(decided), _seconds(client.get("/"))
 
 
-def _figure(what: str, responses: list[httpx.Response], target: str = "200 ms") -> Figure:
-    if failed := [response for response in responses if response.is_error]:
-        failed[0].raise_for_status()
-    median = statistics.median(response.elapsed.total_seconds() for response in responses)
-    return Figure(what, f"{1000 * median:.0f} ms", target)
+def _seconds(response: httpx.Response) -> float:
+    if response.is_error:
+        response.raise_for_status()
+    return response.elapsed.total_seconds()
+
+
+def _figure(what: str, seconds: float, target: str = "") -> Figure:
+    return Figure(what, f"{1000 * seconds:.0f} ms", target)

@@ -12,7 +12,7 @@ CHART_FORMATS = (".html", ".svg", ".png", ".pdf")
 class _InsideScript(json.JSONEncoder):
     """Altair puts the data in a script element, which a user's `</script>` would otherwise end."""
 
-    def encode(self, o: Any) -> str:
+    def encode(self, o: object) -> str:
         return super().encode(o).replace("<", "\\u003c")
 
 

@@ -1,8 +1,16 @@
+import json
+import re
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
+from platform_aml.operations.status import status
+from platform_aml.review import trail, worklist
+from platform_aml.review.dossier import dossier
 from platform_aml.review.labels import decided_pairs
+from platform_aml.store.store import now
+from platform_aml.tables.items import ITEMS
 
 HIGH_RISK = "kind = 'list_match' and risk >= 50"
 LOW_RISK = "kind = 'trade_anomaly' and risk < 50"
@@ -19,6 +27,46 @@ def test_a_dismissal_shows_at_once_in_the_queue_and_in_sql_and_can_be_reopened(o
     assert item in ana.get("/queue?show=dismissed").text
     ana.decide(item, "reopen")
     assert item in ana.get(queue).text
+
+
+def test_a_reopened_item_is_back_with_its_band_though_a_run_put_it_last(office):
+    with office.store.running("settled") as run:
+        draft = office.store.draft(run)
+        items = draft.read(ITEMS).filter(kind="list_match")
+        draft.write(ITEMS, items[1:].vstack(items[:1]))
+        office.store.manifest.commit(run.number, draft.changes)
+        office.store.publish(run)
+    first = items.row(0, named=True)
+    queue = re.findall(r'href="/items/(\w+)" data-row', office.user("ana").get("/queue").text)
+    peers = items.filter(decision=first["decision"], band=first["band"])
+    assert queue.index(first["item_id"]) == peers.height - 1 < len(queue) - 1
+
+
+@pytest.mark.parametrize(("action", "is_overdue"), [("confirm", False), ("escalate", True)])
+def test_reopening_starts_the_wait_anew_and_sending_back_does_not(office, monkeypatch, action, is_overdue):
+    pia, item = office.user("pia"), office.item("kind = 'ownership'")
+    pia.decide(item, action)
+    for module in (trail, worklist):
+        monkeypatch.setattr(module, "now", lambda: now() + timedelta(days=30))
+    pia.decide(item, "reopen", "The register was out of date.")
+    assert (item in pia.get("/queue?show=overdue&kind=ownership").text) == is_overdue
+    assert "pia put this back in the queue" in pia.get(f"/items/{item}").text
+
+
+def test_a_discarded_item_that_is_sent_back_stays_in_the_queue(office):
+    ana, item = office.user("ana"), office.item("decision = 'discard'")
+    ((waiting,),) = office.sql("select count(*) from items where decision <> 'discard'")
+    ana.decide(item, "escalate")
+    office.user("pia").decide(item, "reopen", "Ask the branch first.")
+    assert f"/items/{item}" in ana.get(f"/queue?show=open&search={item}").text
+    (queue,) = (line for line in status(office.workspace) if line.subject == "queue")
+    assert queue.detail.startswith(f"{waiting + 1:,} items waiting")
+
+
+def test_a_decision_keeps_the_entry_as_it_was_shown(office):
+    office.user("ana").decide(office.item("kind = 'list_match' and record_id = 'HIT-1'"), "confirm")
+    shown = json.loads(dossier(office.store, "HIT-1").filter(event="confirm")["details"].item())
+    assert shown["entry"]["birth_date"] == ["1968-04-17"]
 
 
 @pytest.mark.parametrize("where", [HIGH_RISK, "kind = 'payment_hit'"])

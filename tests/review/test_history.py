@@ -10,10 +10,10 @@ import pytest
 
 from banks import Bank
 from platform_aml.errors import UsageError
-from platform_aml.readers.feeds import read_feed
-from platform_aml.review import imports
 from platform_aml.review.dossier import dossier
+from platform_aml.review.imports import import_decisions
 from platform_aml.review.labels import decided_pairs
+from platform_aml.review.past_decisions import read_past_decisions
 from platform_aml.review.verification import verify
 from platform_aml.store.queries import ask
 from platform_aml.store.store import now
@@ -37,6 +37,10 @@ LIST = """id,name,birth_date
 4,Ignatius Vandersloot,1950-05-05
 5,Zebulon Krzyzanowski,1966-06-06
 """
+ALARMS = f"""alarm_id,raised_at,pattern,text
+A1,2024-05-01,{MARKUP},Never seen: {MARKUP}
+A2,2024-05-01,wash,Sold {MARKUP}
+"""
 PAST = """Customer ID;Entry;List;Outcome;Analyst;Date;Comment
 007;1;own;False positive;M. Okafor;2023-05-01;Another passport
 yes;own:2;;True match;M. Okafor;2023-05-02;
@@ -51,8 +55,7 @@ new;own:5;;dismissed;;;
 def bring_in(workspace, text):
     file = workspace.home / "decisions.csv"
     file.write_text(text)
-    loaded = imports.usable_decisions(read_feed(imports.PAST_DECISIONS, file, workspace.settings))
-    return imports.import_decisions(workspace.store, loaded)
+    return import_decisions(workspace.store, read_past_decisions(file, workspace.settings))
 
 
 @pytest.fixture(scope="module")
@@ -69,9 +72,13 @@ def bank(aml, tmp_path_factory):
     files.configure('lists.topics = { own = "sanctioned" }')
     deliver("customers", CUSTOMERS + "gone,Hugo Westadale,\n")
     deliver("payments", f":20:BROKEN\n{MARKUP} Zebulon Krzyzanowski", "broken.txt")
-    deliver("alarms", f"alarm_id,raised_at,pattern,text\nA1,2024-05-01,{MARKUP},Never seen: {MARKUP}")
+    deliver("alarms", ALARMS)
+    deliver("alarms", ALARMS.replace("05-01,wash", "05-02,wash"), "next-day.csv")
     deliver("watchlists", LIST, "own.csv")
-    deliver("relationships", "source_id,target_id,kind,share\nyes,clear,owns,60\n007,nameless,owns,60")
+    deliver(
+        "relationships",
+        "source_id,target_id,kind,share\nyes,clear,owns,60\n007,nameless,owns,60\nclear,yes,owns,5",
+    )
     (workspace.home / "past.csv").write_text(PAST)
     imported = aml("import-decisions", workspace.home / "past.csv", "--home", workspace.home)
     first = run(days[0])
@@ -137,6 +144,16 @@ def test_an_import_applies_at_once_to_an_open_item_and_never_overrules_the_desk(
     assert [office.status(item) for item, _ in alarms] == ["confirmed", "dismissed"]
 
 
+def test_an_imported_dismissal_closes_no_later_alarm_that_has_the_same_id(bank):
+    states = bring_in(bank.workspace, "alarm_id,status,date\nA1,closed,2023-06-12\nA2,closed,2024-05-03")
+    assert states["why"].to_list() == [
+        "The alarm was raised after this decision.",
+        "Several alarms have this id.",
+    ]
+    statuses = ask(bank.workspace.store, "select status from risk_vs_probability where kind = 'alarm'")
+    assert statuses["status"].to_list() == ["open"] * 3
+
+
 def test_a_customer_with_no_item_is_shown_to_have_been_cleared_on_a_past_day(aml, bank):
     day = bank.days[1] + timedelta(days=1)
     printed = aml("audit", "export", "later", "--as-of", f"{day:%Y-%m-%d}", "--home", bank.workspace.home)
@@ -173,6 +190,10 @@ def test_a_history_has_each_item_with_its_list_version_and_each_decision(bank):
     ]
     with pytest.raises(UsageError, match="has ever had"):
         dossier(bank.workspace.store, "nobody")
+
+
+def test_a_drawing_tells_which_way_each_of_two_crossed_stakes_goes(office_of_bank):
+    assert "<title>owns 60%, owns 5% the other way<" in office_of_bank.user("ana").get("/party?id=clear").text
 
 
 def test_the_id_of_a_customer_who_has_left_leads_to_their_history(office_of_bank):

@@ -7,6 +7,7 @@ from typing import Any
 
 from platform_aml.errors import AmlError
 from platform_aml.review.mirror import update_mirror
+from platform_aml.review.records import filled_fields, listed
 from platform_aml.review.trail import Event, Trail
 from platform_aml.review.users import User
 from platform_aml.settings.review import Review
@@ -43,6 +44,7 @@ class Standing:
     number: int = 0
     status: str = "open"
     decided_by: str = ""
+    note: str | None = None
 
     @property
     def version(self) -> str:
@@ -52,7 +54,9 @@ class Standing:
 
 def standing_of(trail: Trail, item: Item) -> Standing:
     events = trail.read("item_id = ? and basis = ?", item["item_id"], item["basis"])
-    return Standing(item["basis"], *(events.select("number", "status", "decided_by").rows() or [()])[-1])
+    if events.is_empty():
+        return Standing(item["basis"])
+    return Standing(item["basis"], *events.select("number", "status", "decided_by", "note").row(-1))
 
 
 def needs_approval(item: Item, settings: Review) -> bool:
@@ -77,20 +81,28 @@ def decide(store: Store, item: Item, user: User, action: str, note: str, seen: s
     `seen` is the version of the standing that the user had before them.
     """
     trail, note = Trail(store), note.replace("\r\n", "\n").strip()
+    shown = _as_shown(store, item)
     with trail.writing() as entry:
         standing = standing_of(trail, item)
         _check_unchanged(standing, seen)
         _check_allowed(standing, user, action, note)
-        status = "awaiting approval" if action == "dismiss" and needs_approval(item, settings) else None
-        status = status or _OUTCOMES[action]
+        is_proposal = action == "dismiss" and needs_approval(item, settings)
+        status = "awaiting approval" if is_proposal else _OUTCOMES[action]
         about = {name: item[name] for name in ("kind", "record_id", "reference_id", "item_id", "basis")}
-        shown = json.dumps({name: item[name] for name in _KEPT_AS_SHOWN}, ensure_ascii=False)
         entry.append([Event(action, user.name, note=note or None, status=status, context=shown, **about)])
     try:
         update_mirror(store)
     except OSError as error:
         raise AmlError(f"The decision is recorded, but SQL will show it only later: {error}") from error
     return status
+
+
+def _as_shown(store: Store, item: Item) -> str:
+    """With the list entry, so that the decision can be understood after its run is pruned."""
+    entry = listed(store.snapshot(), item["reference_id"])
+    shown = {name: item[name] for name in _KEPT_AS_SHOWN}
+    shown["entry"] = {name: entry[name] for name in filled_fields(entry)}
+    return json.dumps(shown, ensure_ascii=False, default=str)
 
 
 def _check_unchanged(standing: Standing, seen: str) -> None:

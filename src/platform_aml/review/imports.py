@@ -1,9 +1,8 @@
-"""Decisions that a bank made elsewhere. They name a customer and an entry, or an alarm, and not an item."""
+"""Recording decisions that a bank made elsewhere, and applying each to its item once that exists."""
 
 import getpass
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 
 import polars as pl
 
@@ -12,36 +11,15 @@ from platform_aml.review.mirror import update_mirror
 from platform_aml.review.trail import Event, Trail
 from platform_aml.store.queries import views_for
 from platform_aml.store.snapshot import Snapshot
-from platform_aml.store.store import Store, now
-from platform_aml.tables.declaration import TEXT, TIME, Column, Table
-from platform_aml.tables.inputs import SOURCE_COLUMNS
-from platform_aml.tables.quality import REJECTED_ROWS
+from platform_aml.store.store import Store
 from platform_aml.tables.review import DECISIONS
 
-PAST_DECISIONS = Table(
-    "past_decisions",
-    "One row for each decision in a file that a user imports.",
-    (
-        Column("customer_id", TEXT, "With `entry_id`, the pair.", synonyms=("customer", "client_id")),
-        Column("entry_id", TEXT, "`list:id`, or the bare id beside `list`.", synonyms=("entry",)),
-        Column("list", TEXT, "The entry's list."),
-        Column("alarm_id", TEXT, "In place of a pair, the alarm.", synonyms=("alarm",)),
-        Column("status", TEXT, "The outcome.", required=True, synonyms=("outcome", "decision", "action")),
-        Column("decided_by", TEXT, "Who decided.", synonyms=("analyst", "user", "reviewer")),
-        Column("decided_at", TIME, "When.", synonyms=("date", "decision_date")),
-        Column("note", TEXT, "Why.", synonyms=("comment", "notes", "comments")),
-        *SOURCE_COLUMNS,
-    ),
-)
-_WORDS = {
-    "confirmed": ("confirm", "match", "true match", "true hit", "true positive", "signalled", "signaled"),
-    "dismissed": ("dismiss", "no match", "not a match", "false match", "false positive", "closed", "cleared"),
-    "escalated": ("escalate",),
-}
-_STATUS_OF = {word: status for status, words in _WORDS.items() for word in (status, *words)}
 _SUBJECT = ("kind", "customer_id", "reference_id")
-_FROM_IMPORTS = ("import", "apply", "set aside")
+# The events that an import brings about, and where each leaves it.
+_STATES = {"import": "waiting for its item", "apply": "applied", "set aside": "set aside"}
+_IMPORTABLE = "kind in ('list_match', 'alarm')"
 
+# An alarm is known by its id alone. As one condition with `or`, this would not use the index.
 _NOT_FOLLOWED_UP = """
 action = 'import' and not exists (
     select 1 from events as later
@@ -76,6 +54,17 @@ last_changes as (
     from list_changes
     where change = 'changed'
     group by entry_id
+),
+
+-- Some systems number their alarms afresh each day.
+raisings as (
+    select
+        alarm_id as reference_id,
+        count(distinct raised_at::date) as days,
+        max(raised_at)::date as raised_on
+    from alarm_triage
+    where alarm_id in (select reference_id from waiting)
+    group by alarm_id
 )
 
 select
@@ -83,7 +72,10 @@ select
     claims.item_id,
     claims.basis,
     case
-        when waiting.kind <> 'list_match' or status <> 'dismissed' then null
+        when status <> 'dismissed' then null
+        when kind = 'alarm' and days > 1 then 'Several alarms have this id.'
+        when kind = 'alarm' and raised_on > decided_at::date then 'The alarm was raised after this decision.'
+        when kind = 'alarm' then null
         when records > 1 then 'Several customer records have this id.'
         when changed_at > decided_at then 'The entry changed after this decision.'
         when claims.item_id is null and records = 1 and reference_id in (select entry_id from list_entries)
@@ -93,60 +85,21 @@ from waiting
 left join claims using (kind, customer_id, reference_id)
 left join holders using (customer_id)
 left join last_changes using (reference_id)
+left join raisings using (reference_id)
 where claims.item_id is not null or doubt is not null
 order by number, item_id
 """
 
 
-def usable_decisions(loaded: Loaded) -> Loaded:
-    """Put a file's rows in our terms, and reject those that name nothing or have no known outcome."""
-    entry, alarm = pl.col("entry_id"), pl.col("alarm_id")
-    is_pair = pl.col("customer_id").is_not_null() & entry.is_not_null()
-    is_bare = pl.col("list").is_not_null() & ~entry.str.starts_with(pl.col("list") + ":")
-    full_entry = pl.when(is_bare).then(pl.format("{}:{}", "list", entry)).otherwise(entry)
-    word = pl.col("status").str.to_lowercase().str.replace_all(r"[\s_-]+", " ")
-    status = word.replace_strict(_STATUS_OF, default=None, return_dtype=TEXT)
-    cause = (
-        pl.when(is_pair == alarm.is_not_null())
-        .then(pl.lit("it must name either a customer_id and an entry_id, or an alarm_id"))
-        .when(is_pair & ~full_entry.str.contains(":"))
-        .then(pl.format("entry_id '{}' lacks its list; write `list:id`, or add the column `list`", entry))
-        .when(status.is_null())
-        .then(pl.format("status '{}' is not confirmed, dismissed or escalated", "status"))
-        .when(pl.col("decided_at").dt.date() > pl.lit(now().date()) + pl.duration(days=1))
-        .then(pl.lit("decided_at is in the future"))
-    )
-    rows = PAST_DECISIONS.conform(loaded.rows).with_columns(cause=cause)
-    rejected = rows.drop_nulls("cause").select(
-        "cause",
-        file=pl.lit(loaded.file),
-        line="source_line",
-        raw=pl.struct(pl.exclude("cause", "source_file", "source_line")).struct.json_encode(),
-    )
-    usable = rows.filter(pl.col("cause").is_null()).select(
-        "source_line",
-        kind=pl.when(is_pair).then(pl.lit("list_match")).otherwise(pl.lit("alarm")),
-        customer_id=pl.when(is_pair).then("customer_id").otherwise(pl.lit("")),
-        reference_id=pl.when(is_pair).then(full_entry).otherwise(alarm),
-        status=status,
-        decided_by="decided_by",
-        decided_at="decided_at",
-        note="note",
-    )
-    rejected = pl.concat([loaded.rejected, REJECTED_ROWS.conform(rejected)]).sort("line")
-    return replace(loaded, rows=usable, rejected=rejected)
-
-
 def import_decisions(store: Store, loaded: Loaded) -> pl.DataFrame:
-    """Record the rows of `usable_decisions` that are news, and say of each pair or alarm where it stands."""
+    """Record what is new in `read_past_decisions`, and say of each pair or alarm where it stands."""
     trail = Trail(store)
     rows = loaded.rows.sort("decided_at", "source_line")
     with trail.writing() as entry:
-        judged = _against_earlier(rows, _with_customer(trail.read("kind in ('list_match', 'alarm')")))
+        judged = _against_earlier(rows, _events(trail, _IMPORTABLE))
         entry.append(_import_events(judged.filter(pl.col("skipped").is_null()), loaded.file))
     catch_up(store, store.snapshot() if store.latest_run() else None)
-    last_words = _with_customer(trail.read("kind in ('list_match', 'alarm')")).unique(_SUBJECT, keep="last")
-    states = {"apply": "applied", "import": "waiting for its item", "set aside": "set aside"}
+    last_words = _events(trail, _IMPORTABLE).unique(_SUBJECT, keep="last")
     return (
         judged.unique(_SUBJECT, keep="last")
         .join(last_words.select(*_SUBJECT, "action", why="note"), on=_SUBJECT, how="left")
@@ -155,7 +108,7 @@ def import_decisions(store: Store, loaded: Loaded) -> pl.DataFrame:
             pl.col("customer_id").replace("", None),
             "reference_id",
             "status",
-            state=pl.coalesce("skipped", pl.col("action").replace(states)),
+            state=pl.coalesce("skipped", pl.col("action").replace(_STATES)),
             why=pl.when(action="set aside").then("why"),
         )
         .sort("line")
@@ -170,7 +123,7 @@ def catch_up(store: Store, claims: Snapshot | None = None) -> None:
     trail = Trail(store)
     if claims and trail.path.exists():
         with trail.writing() as entry:
-            waiting = _with_customer(trail.read(_NOT_FOLLOWED_UP)).drop("item_id", "basis")
+            waiting = _events(trail, _NOT_FOLLOWED_UP).drop("item_id", "basis")
             if waiting.height:
                 with views_for(claims, _FOLLOW_UPS) as db:
                     db.register("waiting", waiting)
@@ -180,25 +133,30 @@ def catch_up(store: Store, claims: Snapshot | None = None) -> None:
         claims.contents[DECISIONS.name] = parts
 
 
-def _with_customer(events: pl.DataFrame) -> pl.DataFrame:
-    """An alarm is known by its id alone."""
-    return events.with_columns(customer_id=pl.when(kind="list_match").then("record_id").otherwise(pl.lit("")))
+def _events(trail: Trail, where: str) -> pl.DataFrame:
+    """With the `customer_id` that a file would name, which is blank for an alarm."""
+    customer_id = pl.when(kind="list_match").then("record_id").otherwise(pl.lit(""))
+    return trail.read(where).with_columns(customer_id=customer_id)
 
 
 def _against_earlier(rows: pl.DataFrame, earlier: pl.DataFrame) -> pl.DataFrame:
     """So that importing a file again revives no lapsed dismissal, and overrules nobody at the desk."""
-    imported = pl.col("action") == "import"
+    is_import, decided_at = pl.col("action") == "import", pl.col("decided_at")
     before = earlier.group_by(_SUBJECT).agg(
-        at_desk=(~pl.col("action").is_in(_FROM_IMPORTS)).any(),
-        last_status=pl.col("status").filter(imported).last(),
-        last_dated=pl.col("decided_at").filter(imported, pl.col("decided_at") != pl.col("recorded_at")).max(),
+        at_desk=(~pl.col("action").is_in(list(_STATES))).any(),
+        last_status=pl.col("status").filter(is_import).last(),
+        # A row with no date was given the time of its import.
+        last_dated=decided_at.filter(is_import, decided_at != pl.col("recorded_at")).max(),
     )
-    same_outcome = pl.col("status").last().over(_SUBJECT) == pl.col("last_status")
-    when, last = pl.col("decided_at"), pl.col("last_dated")
+    is_older = decided_at < pl.col("last_dated")
+    is_newer = (decided_at > pl.col("last_dated")).fill_null(False)
+    ends_the_same = pl.col("status").last().over(_SUBJECT) == pl.col("last_status")
     return rows.join(before, on=_SUBJECT, how="left", maintain_order="left").with_columns(
         skipped=pl.when("at_desk")
         .then(pl.lit("decided at the desk"))
-        .when((when < last) | (same_outcome & ~(when > last).fill_null(False)))
+        .when(is_older)
+        .then(pl.lit("older than an earlier import"))
+        .when(ends_the_same & ~is_newer)
         .then(pl.lit("imported before"))
     )
 
@@ -208,13 +166,13 @@ def _import_events(rows: pl.DataFrame, file: str) -> Iterator[Event]:
     for row in rows.iter_rows(named=True):
         yield Event(
             "import",
-            row["decided_by"] or importer,
-            row["decided_at"] and row["decided_at"].isoformat(),
-            row["note"],
-            row["status"],
-            row["kind"],
-            row["customer_id"] or None,
-            row["reference_id"],
+            decided_by=row["decided_by"] or importer,
+            decided_at=row["decided_at"] and row["decided_at"].isoformat(),
+            note=row["note"],
+            status=row["status"],
+            kind=row["kind"],
+            record_id=row["customer_id"] or None,
+            reference_id=row["reference_id"],
             context=json.dumps({"file": file, "line": row["source_line"], "imported_by": importer}),
         )
 

@@ -27,9 +27,10 @@ def update_mirror(store: Store) -> None:
 
 
 def _grown_parts(trail: Trail, live: Snapshot) -> dict[str, pl.DataFrame]:
-    last = live.read(DECISIONS, list(live.parts(DECISIONS))[-1:])
-    new = trail.read("number > ? and status is not null", last["number"].max() or 0)
+    last = live.scan(DECISIONS, list(live.parts(DECISIONS))[-1:])
+    count, through = last.select(pl.len(), pl.max("number").fill_null(0)).collect().row(0)
+    new = DECISIONS.conform(trail.read("number > ? and status is not null", through))
     if new.is_empty():
         return {}
-    rows = pl.concat([last if last.height < PART_ROWS else last.clear(), DECISIONS.conform(new)])
+    rows = pl.concat([last.collect(), new]) if count < PART_ROWS else new
     return {f"{rows['number'][0]:012d}": rows}

@@ -3,16 +3,17 @@
 import getpass
 import hashlib
 import hmac
+import math
 import re
 import secrets
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from unicodedata import normalize
 
+from platform_aml.english import counted
 from platform_aml.errors import AmlError, UsageError
 from platform_aml.review.trail import Event, Trail
 from platform_aml.settings.review import Review
@@ -40,7 +41,7 @@ class LoginRefused(AmlError):
 
 
 class LockedOut(LoginRefused):
-    pass
+    """Too many wrong passwords were tried for the name."""
 
 
 @dataclass(frozen=True)
@@ -78,23 +79,20 @@ class Users:
         with self._connect() as db:
             if not db.execute("insert or ignore into users values (?, ?, ?)", row).rowcount:
                 raise UsageError(f"The user {name} exists. `aml users password {name}` sets a new password.")
-            self._record("add user", f"{name}: {role}")
+            self.trail.append(_event("add user", f"{name}: {role}"))
         return password
 
     def set_password(self, name: str, password: str | None = None, by: str | None = None) -> str:
         """Also ends the user's logins, lifts a lockout and enables a disabled user."""
         password = random_password() if password is None else password
-        with self._changing(name, "password_hash", _new_hash(password)):
-            self._record("set password", _plain(name), by)
+        self._change(name, "password_hash", _new_hash(password), _event("set password", _plain(name), by))
         return password
 
     def set_role(self, name: str, role: str) -> None:
-        with self._changing(name, "role", _known(role)):
-            self._record("set role", f"{_plain(name)}: {role}")
+        self._change(name, "role", _known(role), _event("set role", f"{_plain(name)}: {role}"))
 
     def disable(self, name: str) -> None:
-        with self._changing(name, "password_hash", None):
-            self._record("disable user", _plain(name))
+        self._change(name, "password_hash", None, _event("disable user", _plain(name)))
 
     def listing(self) -> list[tuple[str, str, bool]]:
         """Each user's name and role, and whether they can log in."""
@@ -102,22 +100,30 @@ class Users:
             rows = db.execute("select name, role, password_hash from users order by name")
             return [(name, role, bool(password_hash)) for name, role, password_hash in rows]
 
-    def log_in(self, name: str, password: str, settings: Review) -> str:
-        """Give a session's token."""
-        name, token = _plain(name), secrets.token_urlsafe(32)
+    def check_password(self, name: str, password: str, settings: Review) -> str:
+        """Refuse a wrong one, and give the hash of a right one."""
+        name = _plain(name)
         self._count_attempt(name, settings)
         with self._connect() as db:
             (stored,) = db.execute("select max(password_hash) from users where name = ?", [name]).fetchone()
         # An unknown name takes as long as a wrong password.
         cost, salt, _ = (stored or f"{_COST}$none$").split("$")
-        if not hmac.compare_digest(_hash(password, cost, salt), stored or ""):
+        hashed = _hash(password, cost, salt)
+        if not hmac.compare_digest(hashed, stored or ""):
             raise LoginRefused("The name or the password is wrong.")
         with self._connect() as db:
             db.execute("delete from attempts where name_hash = ?", [_digest(name)])
+        return hashed
+
+    def log_in(self, name: str, password: str, settings: Review) -> str:
+        """Give a session's token."""
+        hashed, token = self.check_password(name, password, settings), secrets.token_urlsafe(32)
+        with self._connect() as db:
             db.execute("delete from sessions where ends_at < ?", [time.time()])
+            # No session begins if the password changed while it was being checked.
             db.execute(
                 "insert into sessions select ?, name, ? from users where name = ? and password_hash = ?",
-                (_digest(token), time.time() + settings.session_hours * 3600, name, stored),
+                (_digest(token), time.time() + settings.session_hours * 3600, _plain(name), hashed),
             )
         return token
 
@@ -143,26 +149,26 @@ class Users:
                 "select count(*) from attempts where name_hash = ?", [_digest(name)]
             ).fetchone()
             if made >= settings.login_attempts:
-                raise LockedOut(
-                    f"Too many wrong passwords. Try again in {settings.lockout_minutes:g} minutes."
-                )
+                wait = counted(math.ceil(settings.lockout_minutes), "minute")
+                raise LockedOut(f"Too many wrong passwords. Try again in {wait}.")
             db.execute("insert into attempts values (?, ?)", (_digest(name), time.time()))
 
-    @contextmanager
-    def _changing(self, name: str, column: str, value: str | None) -> Iterator[None]:
+    def _change(self, name: str, column: str, value: str | None, event: Event) -> None:
+        """The change is committed only once the trail has it."""
         name = _plain(name)
         with self._connect() as db:
             if not db.execute(f"update users set {column} = ? where name = ?", (value, name)).rowcount:
                 raise UsageError(f"There is no user {name}. `aml users list` shows all.")
             db.execute("delete from sessions where name = ?", [name])
             db.execute("delete from attempts where name_hash = ?", [_digest(name)])
-            yield
-
-    def _record(self, action: str, note: str, by: str | None = None) -> None:
-        self.trail.append(Event(action, by or getpass.getuser(), note=note))
+            self.trail.append(event)
 
     def _connect(self) -> AbstractContextManager[sqlite3.Connection]:
         return open_database(self.path, SCHEMA, FORMAT_VERSION)
+
+
+def _event(action: str, note: str, by: str | None = None) -> Event:
+    return Event(action, by or getpass.getuser(), note=note)
 
 
 def _plain(name: str) -> str:

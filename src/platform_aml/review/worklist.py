@@ -14,15 +14,15 @@ from platform_aml.store.snapshot import Snapshot
 from platform_aml.store.store import now
 from platform_aml.tables.claims import DECISION
 from platform_aml.tables.items import ITEM_HISTORY, ITEMS
-from platform_aml.tables.review import STATUSES, WAITING
+from platform_aml.tables.review import SETTLED, STATUSES, WAITING
 from platform_aml.workspace.home import Workspace
 
 BANDS = ("critical", "high", "medium", "low")
-IS_WAITING = pl.col("status").is_in(WAITING) & (pl.col("decision") != "discard") | pl.col("status").is_in(
-    ["escalated", "awaiting approval"]
-)
+# A discarded item waits too, once somebody has taken it up.
+IS_WAITING = pl.col("status").is_in(WAITING) & ((pl.col("decision") != "discard") | pl.col("taken_up"))
 _STATUS = pl.Enum(STATUSES)
 _FEW_VALUES = {"kind": pl.Enum(list(KINDS)), "decision": pl.Enum(DECISION.allowed), "band": pl.Enum(BANDS)}
+_READ_LATER = ("evidence", "run_id", "as_of")
 MOST_SEARCH_WORDS = 8
 
 
@@ -42,7 +42,7 @@ class Filters:
 class Worklist:
     published: Snapshot
     settings: Settings
-    # `items` without the evidence, in the same order, with `row`, `status`, `opened_at` and `deadline`.
+    # `items` without the evidence, in the order of work, with `row`, `status`, `taken_up` and `deadline`.
     rows: pl.DataFrame
     # The last event of the audit trail that `status` reflects.
     through: int = 0
@@ -69,23 +69,34 @@ class Worklist:
         row = self.rows["item_id"].index_of(item_id)
         if row is None:
             return None
-        evidence = self.published.scan(ITEMS).select("evidence", "run_id", "as_of").slice(row, 1).collect()
-        return self.rows.row(row, named=True) | evidence.row(0, named=True)
+        item = self.rows.row(row, named=True)
+        stored = self.published.scan(ITEMS).select(_READ_LATER).slice(item["stored_row"], 1)
+        return item | stored.collect().row(0, named=True)
 
     def after(self, events: pl.DataFrame) -> "Worklist":
         """With these further events of the trail taken in."""
-        last_words = events.drop_nulls("item_id").unique(["item_id", "basis"], keep="last")
         decided = (
             self.rows.lazy()
-            .select("row", "item_id", "basis")
-            .filter(pl.col("item_id").is_in(last_words["item_id"].implode()))
-            .join(last_words.lazy().select("item_id", "basis", "status"), on=["item_id", "basis"])
-            .sort("row")
+            .select("row", "item_id", "basis", "due_at", "deadline", before="status")
+            .filter(pl.col("item_id").is_in(events["item_id"].drop_nulls().implode()))
+            .join(events.lazy().cast({"status": _STATUS}), on=["item_id", "basis"])
+            .sort("row", "number")
+            .with_columns(before=pl.col("status").shift().over("row").fill_null(pl.col("before")))
+        )
+        # The time for which it was settled does not make a reopened item overdue.
+        is_reopened = pl.col("before").is_in(SETTLED) & pl.col("status").is_in(WAITING)
+        anew = pl.col("recorded_at") + timedelta(days=self.settings.review.overdue_days)
+        deadline = pl.coalesce("due_at", pl.when(is_reopened).then(anew), "deadline")
+        changes = (
+            decided.with_columns(deadline=deadline)
+            .group_by("row", maintain_order=True)
+            .agg(pl.last("status"), pl.max("deadline"))
+            .with_columns(taken_up=True)
             .collect()
         )
-        codes = self.rows["status"].to_physical().clone()
-        codes.scatter(decided["row"], decided["status"].cast(_STATUS).to_physical())
-        rows = self.rows.with_columns(status=pl.Series(STATUSES, dtype=_STATUS).gather(codes))
+        rows = self.rows.with_columns(
+            self.rows[values.name].clone().scatter(changes["row"], values) for values in changes.drop("row")
+        )
         return replace(self, rows=rows, through=events["number"][-1], memo={})
 
 
@@ -121,12 +132,16 @@ def _load(published: Snapshot, settings: Settings) -> pl.DataFrame:
     waited_out = pl.col("opened_at") + timedelta(days=settings.review.overdue_days)
     return (
         published.scan(ITEMS)
-        .drop("evidence", "run_id", "as_of")
-        .with_row_index("row")
+        .drop(_READ_LATER)
+        .with_row_index("stored_row")
         .cast(_FEW_VALUES)  # type: ignore[arg-type]
+        # A run puts settled items last. This keeps each with its band, for when it is reopened.
+        .sort("decision", "band", "stored_row")
+        .with_row_index("row")
         .join(opened, on="item_id", how="left", maintain_order="left")
         .with_columns(
             status=pl.lit("open", _STATUS),
+            taken_up=False,
             deadline=pl.coalesce("due_at", waited_out),
             names=_folded(pl.concat_str(ids, separator=" ", ignore_nulls=True)),
         )
@@ -143,7 +158,7 @@ def _chosen(filters: Filters) -> pl.Expr:
     shown = {
         "waiting": IS_WAITING,
         "overdue": is_overdue(),
-        "discarded": pl.col("decision") == "discard",
+        "discarded": (pl.col("decision") == "discard") & ~pl.col("taken_up"),
         "all": pl.col("row").is_not_null(),
         **{status: pl.col("status") == status for status in STATUSES},
         "open": IS_WAITING & (pl.col("status") == "open"),

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
+from platform_aml.review.records import Row, filled_fields, listed, row_where
 from platform_aml.store.snapshot import Snapshot
 from platform_aml.tables.alarms import ALARM_TRIAGE
 from platform_aml.tables.inputs import ALARMS, CUSTOMERS
@@ -11,7 +12,6 @@ from platform_aml.web.drawings.links import Link, draw_links
 from platform_aml.web.drawings.trades import draw_trades
 from platform_aml.web.marked_payment import marked_payment
 from platform_aml.web.neighbourhood import draw_neighbourhood, link_in_words
-from platform_aml.web.records import Row, filled_fields, listed, row_where
 
 
 def _list_match(published: Snapshot, item: Row, evidence: Row) -> Row:

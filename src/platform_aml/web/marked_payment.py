@@ -6,9 +6,9 @@ from functools import lru_cache
 from anyascii import anyascii
 
 from platform_aml.readers.payments.parsing import parse_message
+from platform_aml.review.records import Row, filled_fields, listed, row_where, rows_where
 from platform_aml.store.snapshot import Snapshot
 from platform_aml.tables.payments import PAYMENT_HITS, PAYMENT_MESSAGES, SCREENED_PAYMENTS
-from platform_aml.web.records import Row, filled_fields, listed, row_where, rows_where
 
 LONGEST_SHOWN = 20_000
 _WORD = re.compile(r"([^\W_]+)")

@@ -9,10 +9,10 @@ import networkx as nx
 import polars as pl
 from markupsafe import Markup
 
+from platform_aml.review.records import Row, rows_where
 from platform_aml.store.snapshot import Snapshot
 from platform_aml.tables.network import NETWORK_LINKS, NETWORK_RISK, OWNERSHIP_CLAIMS
 from platform_aml.web.drawings.links import Link, draw_links
-from platform_aml.web.records import Row, rows_where
 from platform_aml.web.rendering import per_cent
 
 MOST_OTHER_NEIGHBOURS = 10
@@ -49,31 +49,35 @@ def draw_neighbourhood(published: Snapshot, party_id: str, evidence: Row) -> Mar
     steps = [(start, end) for path in paths for start, end in pairwise(path) if start != end]
     steps += _stakes(published, party_id)
     on_paths = list({party_id, *(stop for step in steps for stop in step)})
-    source, target = pl.col("source_id"), pl.col("target_id")
-    is_own = (source == party_id) | (target == party_id)
-    nearby = (
-        links_in_memory(published)
-        .lazy()
-        .filter(is_own | (source.is_in(on_paths) & target.is_in(on_paths)))
-        .cast({pl.selectors.categorical(): pl.String})
-        .with_columns(other=pl.when(source == party_id).then(target).otherwise(source))
-        .collect()
-    )
-    others = (
-        nearby.filter(is_own, ~pl.col("other").is_in(on_paths))
-        .sort(-pl.col("share"), "other", nulls_last=True)["other"]
-        .unique(maintain_order=True)
-    )
-    drawn = [*on_paths, *others.head(MOST_OTHER_NEIGHBOURS)]
-    links = _merged(nearby.filter(source.is_in(drawn), target.is_in(drawn)))
+    all_links = links_in_memory(published).lazy()
+    others, other_count = _largest_others(all_links, party_id, on_paths)
+    drawn = [*on_paths, *others]
+    among = all_links.filter(pl.col("source_id").is_in(drawn)).filter(pl.col("target_id").is_in(drawn))
+    links = _merged(among.cast({pl.selectors.categorical(): pl.String}).collect())
     risky = _along(steps, links)
     plain = [link for link in links.values() if party_id in link[:2] and link not in risky]
     if not risky and not plain:
         return None
     labels = published.scan(NETWORK_RISK).filter(pl.col("party_id").is_in(drawn)).select("party_id", "label")
-    undrawn = max(0, len(others) - MOST_OTHER_NEIGHBOURS)
+    undrawn = other_count - len(others)
     listed = {path[0] for path in paths}
     return draw_links(party_id, dict(labels.collect().rows()), risky, plain, listed, undrawn)
+
+
+def _largest_others(links: pl.LazyFrame, party_id: str, on_paths: list[str]) -> tuple[list[str], int]:
+    """Of the party's neighbours off the paths, those with the largest stakes, and how many there are."""
+    source, target = pl.col("source_id"), pl.col("target_id")
+    others = (
+        links.filter((source == party_id) | (target == party_id))
+        .select("share", other=pl.when(source == party_id).then(target).otherwise(source))
+        .filter(~pl.col("other").is_in(on_paths))
+        .group_by("other")
+        .agg(pl.max("share"))
+        .cast({"other": pl.String})
+        .collect()
+    )
+    largest = others.sort("share", "other", descending=[True, False], nulls_last=True)
+    return largest["other"].head(MOST_OTHER_NEIGHBOURS).to_list(), others.height
 
 
 def _stakes(published: Snapshot, party_id: str) -> list[Step]:
@@ -96,12 +100,16 @@ def _along(steps: list[Step], links: dict[frozenset[str], Link]) -> list[Link]:
 
 
 def _merged(rows: pl.DataFrame) -> dict[frozenset[str], Link]:
-    """One line for each pair, however many ways they are linked."""
+    """One line for each pair, however many ways they are linked. It points as the largest stake does."""
     merged: dict[frozenset[str], Link] = {}
-    for row in rows.sort("share", "kind", "source_id", nulls_last=True).iter_rows(named=True):
+    rows = rows.with_columns(is_mutual=pl.col("kind").str.starts_with("shared"))
+    in_order = rows.sort("is_mutual", -pl.col("share"), "kind", "source_id", nulls_last=True)
+    for row in in_order.iter_rows(named=True):
         ends = row["source_id"], row["target_id"]
         words = link_in_words(row["kind"], row["share"], row["probability"])
-        first = merged.setdefault(frozenset(ends), Link(*ends, words, not row["kind"].startswith("shared")))
-        if words not in first.words:
+        first = merged.setdefault(frozenset(ends), Link(*ends, words, directed=not row["is_mutual"]))
+        if ends != first[:2] and not row["is_mutual"]:
+            words += " the other way"
+        if words not in first.words.split(", "):
             merged[frozenset(ends)] = first._replace(words=f"{first.words}, {words}")
     return merged

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from platform_aml.cli.options import DEFAULT_HOME, Home, Out
+from platform_aml.english import counted
 from platform_aml.errors import InputError
 from platform_aml.progress import log
 
@@ -83,16 +84,12 @@ def verify(
     from platform_aml.workspace.home import Workspace
 
     verdict = verification.verify(Workspace.open(home).store, expect)
-    if verdict.faults:
-        unshown = [f"... and {len(verdict.faults) - FAULTS_SHOWN:,} more"] * (
-            len(verdict.faults) > FAULTS_SHOWN
-        )
-        raise InputError(
-            "\n  ".join(["The audit trail is broken.", *verdict.faults[:FAULTS_SHOWN], *unshown])
-        )
-    typer.echo(
-        f"The audit trail is intact. Events: {verdict.events:,}. Newest hash: {verdict.newest_hash or 'none'}"
-    )
+    if faults := verdict.faults[:FAULTS_SHOWN]:
+        if unshown := len(verdict.faults) - len(faults):
+            faults.append(f"... and {unshown:,} more")
+        raise InputError("\n  ".join(["The audit trail is broken.", *faults]))
+    events = counted(verdict.events, "event")
+    typer.echo(f"The audit trail is intact, with {events}. Newest hash: {verdict.newest_hash or 'none'}")
 
 
 @audit.command()
@@ -110,7 +107,7 @@ def export(
     from platform_aml.review.dossier import dossier
     from platform_aml.workspace.home import Workspace
 
-    history = dossier(Workspace.open(home).store, party, as_of and datetime.combine(as_of, time.max))
+    history = dossier(Workspace.open(home).store, party, datetime.combine(as_of or datetime.max, time.max))
     if history.is_empty():
         log.warning("Warning: nothing was recorded of %s by then, so it had not been screened.", party)
     if not out and sys.stdout.isatty():
@@ -127,14 +124,14 @@ def import_decisions(
 ) -> None:
     """Bring in past decisions: `customer_id, entry_id` or `alarm_id`, and `status`."""
     from platform_aml.cli.files import report, write_result
-    from platform_aml.readers.feeds import read_feed
     from platform_aml.review import imports
+    from platform_aml.review.past_decisions import read_past_decisions
     from platform_aml.workspace.home import Workspace
 
     workspace = Workspace.open(home)
     if out and out.exists() and out.samefile(file):
         raise typer.BadParameter("--out would overwrite the input")
-    loaded = imports.usable_decisions(read_feed(imports.PAST_DECISIONS, file, workspace.settings))
+    loaded = read_past_decisions(file, workspace.settings)
     report(loaded, out)
     if loaded.rows.is_empty():
         raise InputError(f"{file} holds no decision that can be used.")

@@ -39,7 +39,7 @@ def draw_links(
     tallest = max(map(len, columns))
     places = {
         party: (
-            MARGIN + across * COLUMN + 0.0,
+            MARGIN + across * COLUMN,
             MARGIN + (down + (tallest - len(column)) / 2) * ROW + BOX_HEIGHT / 2,
         )
         for across, column in enumerate(columns)
@@ -95,11 +95,12 @@ def _line(link: Link, places: Mapping[str, Place], focus: str, colour: str) -> E
         )
     # The words stand at the outer end, where lines are apart.
     x, y, side = (x2, y2, back) if fans_from_source else (x1, y1, out)
+    beside = y + 15 if y > min(y1, y2) else y - 7
     words = element(
         "text",
         _cut(link.words, LONGEST_WORDS),
         x=x + 8 * side,
-        y=(y1 + y2) / 2 if x1 == x2 else y + 15 if y > min(y1, y2) else y - 7,
+        y=(y1 + y2) / 2 if x1 == x2 else beside,
         text_anchor="start" if side > 0 else "end",
         font_size=11,
         stroke="#fff",
@@ -134,8 +135,11 @@ def _box(party: str, label: str, at: Place, is_focus: bool, is_listed: bool) -> 
 
 
 def _cut(text: str, longest: int) -> str:
-    widths = accumulate(
-        1.25 if letter.isupper() else 2 if east_asian_width(letter) == "W" else 1 for letter in text
-    )
-    fitting = sum(width <= longest for width in widths)
+    fitting = sum(width <= longest for width in accumulate(map(_width, text[:longest])))
     return text if fitting == len(text) else text[: fitting - 1] + "…"
+
+
+def _width(letter: str) -> float:
+    if east_asian_width(letter) == "W":
+        return 2
+    return 1.25 if letter.isupper() else 1

@@ -48,7 +48,7 @@ def change_password(request: Request, visit: LoggedIn, form: OwnForm) -> Respons
     if password != form.get("again"):
         return visit.page("account.html", 400, problem="The two new passwords differ.")
     try:
-        users.log_in(name, form.get("present", ""), workspace.settings.review)
+        users.check_password(name, form.get("present", ""), workspace.settings.review)
         users.set_password(name, password, by=name)
     except AmlError as refusal:
         return visit.page("account.html", 400, problem=refusal)

@@ -5,8 +5,8 @@ from fastapi import Request, Response
 from platform_aml.errors import AmlError
 from platform_aml.lookup.query import as_query
 from platform_aml.lookup.screener import Screener
+from platform_aml.review.records import filled_fields
 from platform_aml.web.access import LoggedIn, OwnForm, page_router
-from platform_aml.web.records import filled_fields
 
 router = page_router()
 

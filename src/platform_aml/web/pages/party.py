@@ -6,6 +6,7 @@ from fastapi import HTTPException, Query, Response
 from fastapi.responses import RedirectResponse
 
 from platform_aml.review.dossier import dossier
+from platform_aml.review.records import Row, filled_fields, listed, row_where, rows_where
 from platform_aml.store.snapshot import Snapshot
 from platform_aml.tables.inputs import CUSTOMERS
 from platform_aml.tables.items import PARTIES
@@ -14,7 +15,6 @@ from platform_aml.tables.parties import PARTY_RECORDS
 from platform_aml.tables.review import CUSTOMER_HISTORY
 from platform_aml.web.access import LoggedIn, page_router
 from platform_aml.web.neighbourhood import draw_neighbourhood
-from platform_aml.web.records import Row, filled_fields, listed, row_where, rows_where
 from platform_aml.web.rendering import address, download
 
 router = page_router()
