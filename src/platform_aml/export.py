@@ -66,7 +66,7 @@ def _guarded(texts: pl.Series) -> pl.Series:
 
 
 def _write_csv(rows: pl.DataFrame, file: IO[bytes], with_header: bool = True) -> None:
-    rows = pl.DataFrame(_guarded(cells) if cells.dtype == pl.String else cells for cells in flattened(rows))
+    rows = pl.DataFrame([_guarded(cells) if cells.dtype == pl.String else cells for cells in flattened(rows)])
     rows.columns = _guarded(pl.Series(rows.columns, dtype=pl.String)).to_list()
     times = None if _has_zones(rows) else "%Y-%m-%d %H:%M:%S%.f"
     rows.write_csv(file, include_header=with_header, datetime_format=times)

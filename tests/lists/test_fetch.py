@@ -23,7 +23,7 @@ class Publisher(BaseHTTPRequestHandler):
         body = answer.encode() if isinstance(answer, str) else b""
         self.send_response(200 if isinstance(answer, str) else answer)
         self.send_header("Location", "/elsewhere")
-        self.send_header("ETag", f'"{len(body)}"')
+        self.send_header("ETag", "é" if answer == FIRST + " " else f'"{len(body)}"')
         if answer == "dropped":
             self.send_header("Content-Length", "1000")
         self.end_headers()
@@ -79,6 +79,7 @@ def test_passing_faults_are_retried_and_redirects_followed(fetch):
     [
         ([404], "404"),
         ([500] * 4, "tried 4 times"),
+        ([un_list("2025-12-31", [1])], "is older than the file"),
         ([SECOND[:-30]], "cut short"),
         (["<html>Log in</html>"], "not a known list format"),
         (["id,name\n1,Ana Torvik\n"], "not the published list"),
@@ -98,6 +99,12 @@ def test_a_users_file_is_never_overwritten(fetch, tmp_path, fetched_before):
         fetch(FIRST)
     theirs = write(tmp_path / "watchlists" / "fetched" / "un.xml", "mine")
     assert (fetch(SECOND).outcome, theirs.read_text()) == ("failed", "mine")
+
+
+def test_an_odd_tag_or_a_damaged_record_is_no_crash(fetch, tmp_path):
+    assert [fetch(answer).outcome for answer in (FIRST + " ", SECOND)] == ["updated", "updated"]
+    write(tmp_path / "watchlists" / "fetched" / ".records" / "un.json", "{")
+    assert "un.json is damaged" in fetch(SECOND).detail
 
 
 def test_the_command_goes_on_after_a_failure_and_exits_1(server, tmp_path, aml):

@@ -35,6 +35,27 @@ def test_ofacs_files_are_matched_by_content(tmp_path):
     assert only_list(tmp_path / "c").entries.equals(sdn.entries)
 
 
+def test_a_table_of_numbers_and_names_does_not_pass_for_ofacs_comments(tmp_path):
+    ours = write(ofac_set(tmp_path, [1, 2, 3]) / "ours.csv", "1,Ana Torvik\n2,Eli Marsk\n")
+    assert list(read_lists([tmp_path], Settings()).failures) == [str(ours)]
+
+
+def test_a_published_table_is_utf8_or_windows_1252_but_not_both(tmp_path):
+    text = "Name 6,Group Type,Group ID\nŠÖLVÉ ÅÑÜ,Individual,1\n"
+    (tmp_path / "uk.csv").write_bytes(text.encode("cp1252"))
+    assert only_list(tmp_path).entries["name"].to_list() == ["ŠÖLVÉ ÅÑÜ"]
+    (tmp_path / "uk.csv").write_bytes(text.encode() + b"REN\xc9,Individual,2\n")
+    assert "one encoding" in failure_of(tmp_path / "uk.csv")
+
+
+def test_a_hijri_year_is_not_taken_for_a_birth_date(tmp_path):
+    person = '<nameAlias wholeName="Tomo Veska"/><birthdate calendarType="ISLAMIC" year="1343"/>'
+    entity = f'<sanctionEntity logicalId="1">{person}</sanctionEntity>'
+    text = f'<export generationDate="2026-01-01">{entity}</export>'
+    found = only_list(write(tmp_path / "eu.xml", text))
+    assert (entries_of(found)["1"]["birth_date"], found.files[0].set_aside["value"].item()) == ([], "1343")
+
+
 def test_archives_give_the_same_list(tmp_path):
     plain = ofac_set(tmp_path / "plain", [1, 2])
     with zipfile.ZipFile(tmp_path / "SET.ZIP", "w") as archive:

@@ -251,6 +251,38 @@ def test_small_shares_are_refused_only_where_their_unit_could_block_a_firm(read)
         read(RELATIONSHIPS, "source_id,target_id,share\na,d,0.1\na,b,0.3\nc,b,0.2\n")
 
 
+@pytest.mark.parametrize("share", [1, 0.5])
+def test_a_lone_share_that_reads_two_ways_is_ownership_with_no_share(read, share):
+    text = f"source_id,target_id,kind,share\na,b,holds,{share}\na,c,director,\n"
+    loaded = read(RELATIONSHIPS, text)
+    assert loaded.rows["kind", "share"].rows() == [("owns", None), ("director", None)]
+    assert loaded.set_aside["cause"].to_list() == [f"{share} may be {share * 100:g} %"]
+    assert (
+        read(RELATIONSHIPS, text, "sources.relationships.share_unit = 'per cent'").rows["share"][0] == share
+    )
+
+
+def test_an_unread_share_does_not_vouch_for_the_unit_of_others(read):
+    with pytest.raises(InputError, match="share_unit"):
+        read(RELATIONSHIPS, "source_id,target_id,share\na,b,0.6\na,c,0.3\na,d,over 50%\n")
+
+
+def test_a_link_lasts_through_a_month_or_year_that_ends_it(read, tmp_path):
+    days = ["2019", "2020-02", "Mar 2019", "00/04/2019", "25/04/2019"]
+    loaded = read(
+        RELATIONSHIPS, "from,to,valid_from,valid_to\n" + "".join(f"a,b,{day},{day}\n" for day in days)
+    )
+    assert loaded.rows["valid_from", "valid_to"].cast(str).rows() == [
+        ("2019-01-01", "2019-12-31"),
+        ("2020-02-01", "2020-02-29"),
+        ("2019-03-01", "2019-03-31"),
+        ("2019-04-01", "2019-04-30"),
+        ("2019-04-25", "2019-04-25"),
+    ]
+    pl.DataFrame({"from": "a", "to": "b", "valid_to": [2019, None]}).write_parquet(tmp_path / "years")
+    assert read(RELATIONSHIPS, None, name="years").rows["valid_to"].to_list() == [date(2019, 12, 31), None]
+
+
 def test_a_link_that_is_told_from_its_other_end_is_turned(read):
     links = "b,a,Owned by,60\nc,a,SUBSIDIARY_OF,100\nd,a,controlled by,\na,e,Owns,5\na,f,,over 50%\na,g,,\n"
     rows = read(RELATIONSHIPS, "source_id,target_id,kind,share\n" + links).rows

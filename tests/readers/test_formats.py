@@ -123,6 +123,8 @@ def test_numbers_in_a_workbook_are_what_it_shows(read):
     content = workbook(Links=[["source_id", "target_id", "share", "amount"], ["a", "b", 0.5, 1.234]])
     loaded = read(RELATIONSHIPS, content, "sources.relationships.decimal_mark = ','")
     assert loaded.rows["share", "amount"].rows() == [(50, 1.234)]
+    partly_typed = workbook(Links=[["source_id", "target_id", "share"], ["a", "b", 0.5], ["a", "c", "30 %"]])
+    assert read(RELATIONSHIPS, partly_typed).rows["share"].to_list() == [50, 30]
 
 
 def test_a_broken_row_costs_only_itself(read):

@@ -10,6 +10,7 @@ from platform_aml import export
 from platform_aml.cli.files import read_input, read_input_batches, write_result
 from platform_aml.cli.outcome import one_command, outcome
 from platform_aml.errors import InputError, UsageError
+from platform_aml.readers import limits
 from platform_aml.readers.formats import delimited
 from platform_aml.readers.headers import OUR_COLUMNS
 from platform_aml.settings import Settings
@@ -43,6 +44,14 @@ def test_our_own_output_reads_back_unchanged(read, tmp_path, table, suffix):
     write_result(rows, tmp_path / f"out{suffix}")
     again = read(table, None, name=f"out{suffix}").rows
     assert again.drop(OUR_COLUMNS, strict=False).rows() == rows.drop(OUR_COLUMNS, strict=False).rows()
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl"])
+def test_a_table_as_wide_as_the_limit_allows(read, tmp_path, suffix):
+    further = {f"field_{place}": "x" for place in range(limits.COLUMNS - 2)}
+    write_result(pl.DataFrame({"id": ["1", "1"], "name": "Ann", **further}), tmp_path / f"wide{suffix}")
+    loaded = read(CUSTOMERS, None, name=f"wide{suffix}")
+    assert (loaded.rows["name", "field_1997"].rows(), loaded.rejected.height) == ([("Ann", "x")], 1)
 
 
 def test_a_result_that_does_not_fit_leaves_the_old_one(tmp_path):
@@ -86,10 +95,9 @@ def test_an_input_is_not_overwritten_or_taken_for_empty(tmp_path):
     (path := tmp_path / "in.csv").write_text("id,name,country\n,,DE\n")
     with pytest.raises(UsageError, match="overwrite"):
         read_input(CUSTOMERS, path, Settings(), path)
+    mended = shutil.copy(path, tmp_path / "a.csv.rejected.csv")
     with pytest.raises(UsageError, match="overwrite"):
-        read_input(
-            CUSTOMERS, shutil.copy(path, tmp_path / "a.csv.rejected.csv"), Settings(), tmp_path / "a.csv"
-        )
+        read_input(CUSTOMERS, mended, Settings(), tmp_path / "a.csv")
     with pytest.raises(InputError, match="no row can be used"):
         read_input(CUSTOMERS, path, Settings(), None)
 

@@ -18,9 +18,8 @@ from platform_aml.settings import Settings
 
 def read_lists_input(paths: Sequence[Path], settings: Settings, out: Path | None) -> pl.DataFrame:
     """The entries of each list's newest version. If any went unread, the command exits 1 after its work."""
-    refuse_overwriting(
-        (file for path in paths for file in (files_in(path) if path.is_dir() else [path])), out
-    )
+    given = [file for path in paths for file in (files_in(path) if path.is_dir() else [path])]
+    refuse_overwriting(given, out)
     with stage("Reading lists"):
         read = read_lists(paths, settings)
     if read.failures:

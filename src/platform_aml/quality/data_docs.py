@@ -9,6 +9,7 @@ from typing import Any
 import lxml.html
 from lxml.html import builder
 
+from platform_aml.english import counted
 from platform_aml.quality.expectations import validate_counts
 
 STYLE = """
@@ -62,7 +63,7 @@ def _page(name: str, result: Any, pages: list[str]) -> bytes:
             icon.text = "passed" if "text-success" in icon.get("class") else "failed"
     sections.sort(key=lambda section: not section.find_class("text-danger"))
     failed = sum(not each.success for each in result.results)
-    heading = builder.H1(f"{_title(name)}: {failed} of {len(result.results)} checks failed")
+    heading = builder.H1(f"{_title(name)}: {failed} of {counted(len(result.results), 'check')} failed")
     head = builder.HEAD(
         builder.META(charset="utf-8"),
         builder.META(

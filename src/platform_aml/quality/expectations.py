@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from platform_aml.english import counted
 from platform_aml.tables.declaration import Table
 from platform_aml.tables.findings import Finding
 
@@ -30,18 +31,18 @@ def expectations_of(table: Table) -> Iterator[gxe.Expectation]:
     for column in table.columns:
         name = column.name
         if column.required:
-            yield gxe.ExpectColumnValuesToNotBeNull(column=name, **named("nulls", f"have no {name}"))
+            yield gxe.ExpectColumnValuesToNotBeNull(column=name, **named("nulls", f"with no {name}"))
         if column.allowed:
-            fault = f"have a {name} that is none of {', '.join(column.allowed)}"
+            fault = f"whose {name} is none of {', '.join(column.allowed)}"
             yield gxe.ExpectColumnValuesToBeInSet(
                 column=name, value_set=list(column.allowed), **named("range", fault)
             )
         if column.between:
             low, high = column.between
             yield gxe.ExpectColumnValuesToBeBetween(
-                column=name, min_value=low, max_value=high, **named("range", f"have a {name} out of range")
+                column=name, min_value=low, max_value=high, **named("range", f"whose {name} is out of range")
             )
-    repeated = named("uniqueness", f"share their {' and '.join(table.key)} with another")
+    repeated = named("uniqueness", f"with the same {' and '.join(table.key)} as another")
     if len(table.key) == 1:
         yield gxe.ExpectColumnValuesToBeUnique(column=table.key[0], **repeated)
     elif table.key:
@@ -92,9 +93,10 @@ def _batches() -> Any:
 
 def _finding(table: Table, result: Any) -> Finding:
     meta = result.expectation_config.meta
+    count = result.result.get("unexpected_count")
     return Finding(
         meta["check"],
-        f"{result.result.get('unexpected_count', 'Some')} rows of {table.name} {meta['fault']}.",
+        f"{table.name} has {counted(count, 'row') if count else 'rows'} {meta['fault']}.",
         "Mend them at their source.",
         "warning" if meta["check"] in WARNINGS else "error",
     )

@@ -6,11 +6,13 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain, compress
 from pathlib import Path
 from typing import IO
 
 import polars as pl
 
+from platform_aml.english import counted
 from platform_aml.export import flattened
 from platform_aml.readers import limits
 from platform_aml.readers.formats import delimited, json_lines, typed, workbook
@@ -34,6 +36,11 @@ def as_text(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_float():
         return texts.str.strip_suffix(".0")
     return texts.str.replace(r"( 00:00:00)?\.0+$", "") if cells.dtype == pl.Datetime else texts
+
+
+def all_as_text(cells: pl.DataFrame) -> pl.DataFrame:
+    # A list: Polars takes a generator in chunks of 1,000, and so fails on a wider table.
+    return pl.DataFrame([as_text(column) for column in cells])
 
 
 def _format_of(request: Request, *, may_unpack: bool = True) -> Format:
@@ -85,7 +92,9 @@ def _only_member(request: Request) -> IO[bytes] | gzip.GzipFile:
     with zipfile.ZipFile(request.path) as archive:
         names = [name for name in archive.namelist() if name[-1] != "/" and Path(name).name[0] != "."]
         if len(names) != 1:
-            raise request.error(f"an archive must hold one table, and this has {len(names)} files; unpack it")
+            raise request.error(
+                f"an archive must hold one table, and this has {counted(len(names), 'file')}; unpack it"
+            )
         return archive.open(names[0])
 
 
@@ -107,9 +116,10 @@ def _without_empty_rows(cells: pl.DataFrame) -> pl.DataFrame:
 
 
 def _within_limits(cells: pl.DataFrame, request: Request) -> pl.DataFrame:
-    for column in cells.drop(FAULT):
-        if column.dtype == pl.String and (column.str.len_bytes() > limits.CELL_CHARACTERS).any():
-            for line in cells[LINE].filter(column.str.len_chars() > limits.CELL_CHARACTERS):
-                limit = f"{limits.CELL_CHARACTERS:,} characters"
-                raise request.error(f"'{column.name}' is longer than the limit of {limit}", line)
+    most = limits.CELL_CHARACTERS
+    # Bytes are known without counting, and no text has more characters than bytes.
+    large = cells.drop(FAULT).select((pl.col(pl.String).str.len_bytes() > most).any())
+    for name in compress(large.columns, chain(*large.rows())):
+        for line in cells[LINE].filter(cells[name].str.len_chars() > most):
+            raise request.error(f"'{name}' is longer than the limit of {most:,} characters", line)
     return cells

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from platform_aml.english import counted
 from platform_aml.readers.headers import OUR_COLUMNS
 from platform_aml.tables.declaration import TEXT, TEXTS
 from platform_aml.tables.findings import Finding
@@ -55,7 +56,7 @@ def shared_id_findings(keyed: pl.DataFrame) -> list[Finding]:
     return [
         Finding(
             "shared_ids",
-            f"{len(shared):,} ids are shared by different records, such as {', '.join(shared.head(3))}.",
+            f"Different records share {counted(len(shared), 'id')}, such as {', '.join(shared.head(3))}.",
             "All the records are screened. Give each its own id, or remove the outdated ones.",
         )
     ]

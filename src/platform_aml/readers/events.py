@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from platform_aml.english import counted
 from platform_aml.readers.cells import as_text
 from platform_aml.readers.party_fields import one
 from platform_aml.readers.records import Records, joined
@@ -33,7 +34,7 @@ def complete_trades(records: Records) -> None:
     for name in ("quantity", "price"):
         if name in records:
             records[name] = as_text(records[name])
-    _report_unknown_statuses(records, "They count as ordinary trades.")
+    _report_unknown_statuses(records, "Such a trade counts as ordinary.")
 
 
 def prepare_alarms(records: Records) -> None:
@@ -41,7 +42,7 @@ def prepare_alarms(records: Records) -> None:
 
 
 def complete_alarms(records: Records) -> None:
-    _report_unknown_statuses(records, "They count as undecided.")
+    _report_unknown_statuses(records, "Such an alarm counts as undecided.")
 
 
 def _refuse_doubtful_amount(records: Records) -> None:
@@ -61,7 +62,7 @@ def _report_unknown_statuses(records: Records, consequence: str) -> None:
         records.findings.append(
             Finding(
                 "unknown_status",
-                f"{count:,} rows of {request.name} have a status that isn't known. {consequence}",
+                f"{request.name} has {counted(count, 'row')} whose status isn't known. {consequence}",
                 f"Translate it with a `replace` step for `status` under [rules.{request.feed}.clean].",
             )
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from platform_aml.errors import InputError
 from platform_aml.readers import rules
 from platform_aml.readers.cells import as_text, cell_batches
 from platform_aml.readers.columns import reject_incomplete, type_columns
@@ -21,6 +22,12 @@ from platform_aml.settings import Settings
 from platform_aml.tables.declaration import Column, Table
 from platform_aml.tables.findings import Finding
 from platform_aml.tables.inputs import PARTY_COLUMNS
+
+
+class MissingColumns(InputError):
+    def __init__(self, file: str, cause: str) -> None:
+        super().__init__(f"{file}: {cause}")
+        self.cause = cause
 
 
 def read_feed(table: Table, source: Path | Source, settings: Settings) -> Loaded:
@@ -127,9 +134,10 @@ class Reader:
         found = self.headers.fields(headers_of(cells))
         if missing := self.missing_columns(cells):
             shown = ", ".join(header[:40] for header in headers_of(cells)[:60])
-            raise self.request.error(
+            raise MissingColumns(
+                self.request.name,
                 f"no column for {', '.join(missing)}. The columns found are: {shown}. "
-                f'Name yours with {self.request.setting("columns")}, as in {{ {missing[0]} = "Header" }}.'
+                f'Name yours with {self.request.setting("columns")}, as in {{ {missing[0]} = "Header" }}.',
             )
         return {
             name: (

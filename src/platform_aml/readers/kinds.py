@@ -10,7 +10,7 @@ from platform_aml.readers.customers import content_hash
 from platform_aml.readers.formats.request import FAULT, LINE
 from platform_aml.readers.parties import clean_party_fields
 from platform_aml.readers.records import Records, tidied
-from platform_aml.readers.relationships import complete_relationships
+from platform_aml.readers.relationships import complete_relationships, prepare_relationships
 from platform_aml.settings.rules import RecordRules
 from platform_aml.tables import inputs
 from platform_aml.tables.declaration import Column, Table
@@ -67,7 +67,9 @@ PARTIES = Kind(
 )
 KINDS = {
     "customers": replace(PARTIES, feed="customers"),
-    "relationships": Kind("relationships", after_typing=complete_relationships),
+    "relationships": Kind(
+        "relationships", before_typing=prepare_relationships, after_typing=complete_relationships
+    ),
     "trades": Kind(
         "trades",
         (*inputs.TRADE_PART_COLUMNS, inputs.TIME_OF_DAY),

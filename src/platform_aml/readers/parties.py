@@ -41,7 +41,7 @@ def clean_parties(rows: pl.DataFrame, settings: Settings, feed: str = "customers
 
 
 def clean_party_by_rules(cells: Mapping[str, str | None], settings: Settings) -> dict[str, Any]:
-    row = pl.DataFrame(tidied(pl.Series(name, [cell], TEXT)) for name, cell in cells.items())
+    row = pl.DataFrame([tidied(pl.Series(name, [cell], TEXT)) for name, cell in cells.items()])
     records = _cleaned(row, settings, "customers", "")
     cause, records.causes = records.causes.item(), records.blanks()
     loaded = records.loaded(ANY_PARTIES)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from platform_aml.readers.cells import as_text
+from platform_aml.readers.cells import all_as_text, as_text
 from platform_aml.readers.formats.request import FAULT, LINE, Request
 from platform_aml.readers.loaded import Loaded
 from platform_aml.readers.party_fields import ONE_VALUE_A_LINE, Cleaner
@@ -140,7 +140,7 @@ class Records:
         return Loaded(self.request.name, self.cells.height, rows, rejected, set_aside, findings)
 
     def _rejected(self, refused: pl.Series) -> pl.DataFrame:
-        found = pl.DataFrame(map(as_text, self.cells.filter(refused))).select(
+        found = all_as_text(self.cells.filter(refused)).select(
             line=LINE,
             cause=self.causes.filter(refused),
             harmless=self.harmless.filter(refused),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import httpx
 
+from platform_aml.english import counted
 from platform_aml.errors import InputError
 from platform_aml.settings.lists import Fetch
 
@@ -24,14 +25,15 @@ def download(address: str, path: Path, conditions: dict[str, str], limits: Fetch
     No message holds the address, which may hold a token.
     """
     for attempt in range(limits.retries + 1):
-        time.sleep(attempt and limits.retry_seconds * 2 ** (attempt - 1))
+        if attempt:
+            time.sleep(limits.retry_seconds * 2 ** (attempt - 1))
         try:
             return _try_download(address, path, conditions, limits)
         except (httpx.TransportError, httpx.DecodingError, _PassingFault) as error:
             cause = str(error) or type(error).__name__
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise InputError(str(error)) from error
-    raise InputError(f"{cause} (tried {limits.retries + 1} times)")
+    raise InputError(f"{cause} (tried {counted(limits.retries + 1, 'time')})")
 
 
 def _try_download(
@@ -67,4 +69,11 @@ def _try_download(
                 raise too_large
             if time.monotonic() > deadline:
                 raise _PassingFault("the download took too long")
-        return {ask: response.headers[said] for said, ask in _CONDITIONS.items() if said in response.headers}
+        return _conditions(response.headers)
+
+
+def _conditions(headers: httpx.Headers) -> dict[str, str]:
+    """A server may send more than ASCII, and a request can't give that back."""
+    return {
+        ask: value for said, ask in _CONDITIONS.items() if (value := headers.get(said)) and value.isascii()
+    }

@@ -1,19 +1,20 @@
 """Downloads lists into the inbox. A download takes its place only once it has been read as a whole list."""
 
-import json
 import os
 import re
 import shutil
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 from urllib.parse import urlsplit
 
 from filelock import FileLock
+from pydantic import BaseModel, ValidationError
 
 from platform_aml.errors import InputError, UsageError
 from platform_aml.progress import stage
-from platform_aml.readers.lists import read_lists
+from platform_aml.readers.lists import WatchList, read_lists
 from platform_aml.readers.lists.files import content_hash
 from platform_aml.readers.sources import Source
 from platform_aml.settings import Settings
@@ -40,6 +41,19 @@ class Fetched:
     detail: str = ""
 
 
+class _Record(BaseModel):
+    """What we know of a list's last download."""
+
+    # The file keeps its first name, so that a new address leaves no old version behind.
+    file: str
+    address: str = ""
+    conditions: dict[str, str] = {}
+    published: date | None = None
+    hash: str | None = None
+    # A record is placed before its file, so after a crash the file may still be the one before.
+    previous_hash: str | None = None
+
+
 def fetch_lists(inbox: Path, settings: Settings) -> list[Fetched]:
     """Refresh each list in `inbox/watchlists/fetched/`. One that fails stays, and stops no other."""
     if settings.sources.watchlists.path:
@@ -64,31 +78,47 @@ def fetch_lists(inbox: Path, settings: Settings) -> list[Fetched]:
 
 
 def _fetch(name: str, address: str, unfinished: Path, settings: Settings) -> Fetched:
-    folder = unfinished.parent
-    record_file = folder / ".records" / f"{name}.json"
-    record: dict[str, Any] = json.loads(record_file.read_text()) if record_file.exists() else {}
-    # The file keeps its first name, so that a new address leaves no old version behind.
-    target = folder / record.get("file", name + _suffixes(address))
+    record_file = unfinished.parent / ".records" / f"{name}.json"
+    last = _recorded(record_file) or _Record(file=name + _suffixes(address))
+    target, arrived = unfinished.parent / last.file, unfinished / last.file
     present = content_hash([target]) if target.exists() else None
-    if present not in (None, record.get("hash"), record.get("previous_hash")):
+    if present not in (None, last.hash, last.previous_hash):
         raise InputError(f"{target} is not as it was downloaded; move it away to let downloads go on")
 
-    is_current = present and present == record["hash"] and address == record["address"]
-    arrived = unfinished / target.name
-    conditions = download(address, arrived, record["conditions"] if is_current else {}, settings.lists.fetch)
+    is_current = present and present == last.hash and address == last.address
+    conditions = download(address, arrived, last.conditions if is_current else {}, settings.lists.fetch)
     if conditions is None:
         return Fetched(name, "unchanged")
-    arrived_hash = content_hash([arrived])
-    summary = _checked(name, arrived, settings) if arrived_hash != present else ""
-
-    # The record goes first and knows both contents, so that after a crash either is still seen as ours.
-    record = {"file": target.name, "address": address, "conditions": conditions, "hash": arrived_hash}
-    (unfinished / ".record").write_text(json.dumps(record | {"previous_hash": present}))
-    _place(unfinished / ".record", record_file)
-    if arrived_hash == present:
+    record = _Record(
+        file=last.file,
+        address=address,
+        conditions=conditions,
+        published=last.published,
+        hash=content_hash([arrived]),
+        previous_hash=present,
+    )
+    if record.hash == present:
+        _keep(record, record_file, unfinished)
         return Fetched(name, "unchanged")
+    lists = _checked(name, arrived, settings)
+    record.published = max((one.published for one in lists if one.published), default=None)
+    if is_current and record.published and last.published and record.published < last.published:
+        raise InputError(f"the download ({record.published}) is older than the file ({last.published})")
+    _keep(record, record_file, unfinished)
     _place(arrived, target)
-    return Fetched(name, "updated", summary)
+    return Fetched(name, "updated", "; ".join(one.summary for one in lists))
+
+
+def _recorded(file: Path) -> _Record | None:
+    try:
+        return _Record.model_validate_json(file.read_bytes()) if file.exists() else None
+    except ValidationError as error:
+        raise InputError(f"{file} is damaged; remove it and the list's file") from error
+
+
+def _keep(record: _Record, file: Path, unfinished: Path) -> None:
+    (unfinished / ".record").write_text(record.model_dump_json(), "utf-8")
+    _place(unfinished / ".record", file)
 
 
 def _suffixes(address: str) -> str:
@@ -96,14 +126,14 @@ def _suffixes(address: str) -> str:
     return (found[0] if found else "") or (".xml" if "xml" in address else "")
 
 
-def _checked(name: str, file: Path, settings: Settings) -> str:
+def _checked(name: str, file: Path, settings: Settings) -> list[WatchList]:
     read = read_lists([Source(file, file.name, "")], settings)
     if faults := [*read.failures.values(), *(fault for one in read.lists for fault in one.faults)]:
         raise InputError("; ".join(faults))
     names = [one.name for one in read.lists if not one.is_own]
     if name in PUBLISHERS and not any(found.startswith(name) for found in names):
         raise InputError(f"the download is not the published list {name}")
-    return "; ".join(one.summary for one in read.lists)
+    return read.lists
 
 
 def _place(finished: Path, path: Path) -> None:

@@ -6,6 +6,7 @@ from datetime import date
 
 import polars as pl
 
+from platform_aml.english import counted
 from platform_aml.readers.lists.versions import is_older
 from platform_aml.readers.lists.watch_list import ListsRead, WatchList
 from platform_aml.tables.findings import Finding
@@ -84,9 +85,11 @@ def list_findings(delivered: WatchList, standing: Standing | None) -> list[Findi
         message = f"The files of {name} are older than the version in force, which stays."
         found.append(Finding("older_list", message, "Deliver its newest version.", "error"))
     if unread := delivered.unread.height:
-        message = f"{unread:,} rows of {name} could not be read, so nobody is screened against them."
+        message = (
+            f"{counted(unread, 'row')} of {name} could not be read. Nobody is screened against such a row."
+        )
         found.append(Finding("unread_entries", message, "See `rejected_rows`, and mend them.", "error"))
     if nameless := delivered.nameless.height:
-        message = f"{nameless:,} entries of {name} have no usable name."
+        message = f"{name} has {counted(nameless, 'entry', 'entries')} with no usable name."
         found.append(Finding("list_gaps", message, "`aml lists` on its files shows which they are."))
     return found

@@ -19,6 +19,7 @@ from platform_aml.readers import limits
 from platform_aml.readers.formats.encoding import opened
 from platform_aml.readers.formats.request import FAULT, HEADER_ROWS, LINE, Request, numbered
 
+CUT_OFF = "the file ends in the middle of this row"
 SEPARATORS = ",;\t|"
 BLOCK_CHARACTERS = 2**21
 # Below this, or with more columns, checking a block for regularity costs more than it saves.
@@ -121,10 +122,10 @@ def _rows(lines: Lines, separator: str, width: int) -> Iterator[list]:
         line, fault = lines.count + 1, None
         row = _next_row(lines, separator, width)
         if "".join(row[width:]).strip():
-            fault = f"it has {len(row)} cells, and the header has {width}"
+            fault = f"it has {len(row):,} cells, and the header has {width}"
             row[width - 1 :] = [separator.join(row[width - 1 :])]
         elif _is_cut_off(lines, is_short=len(row) < width):
-            fault = "the file ends in the middle of this row"
+            fault = CUT_OFF
         lines.had_short_row |= 1 < len(row) < width
         yield [*row[:width], *[""] * (width - len(row)), line, fault]
 
@@ -141,8 +142,10 @@ def _frame(rows: list[list], names: list[str]) -> pl.DataFrame:
     schema = dict.fromkeys(names, pl.String) | {LINE: pl.Int64, FAULT: pl.String}
     columns = zip(*rows, strict=True) if rows else [()] * len(schema)
     return pl.DataFrame(
-        pl.Series(name, [cell or None for cell in cells], dtype)
-        for (name, dtype), cells in zip(schema.items(), columns, strict=True)
+        [
+            pl.Series(name, [cell or None for cell in cells], dtype)
+            for (name, dtype), cells in zip(schema.items(), columns, strict=True)
+        ]
     )
 
 

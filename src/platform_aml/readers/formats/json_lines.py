@@ -72,6 +72,8 @@ def _frame(records: list[dict[str, Any]], request: Request) -> pl.DataFrame:
     keys = [key for key in dict.fromkeys(chain.from_iterable(records)) if key not in (LINE, FAULT)]
     names = dict(zip(keys, request.headers(keys), strict=True)) | {LINE: LINE, FAULT: FAULT}
     return pl.DataFrame(
-        pl.Series(name, [record.get(key) for record in records], pl.Int64 if key == LINE else pl.String)
-        for key, name in names.items()
+        [
+            pl.Series(name, [record.get(key) for record in records], pl.Int64 if key == LINE else pl.String)
+            for key, name in names.items()
+        ]
     )

@@ -39,6 +39,8 @@ class Request:
     feed: str = "other"
     # Tells a header from a title: the row with the most known cells is the header.
     knows: Callable[[str], object] = bool
+    # What the text is if it isn't Unicode, where that is known.
+    code_page: str | None = None
     dialect: Dialect = field(default_factory=Dialect)
 
     def error(self, cause: str, line: int | None = None) -> InputError:

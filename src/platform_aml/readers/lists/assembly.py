@@ -22,6 +22,7 @@ from platform_aml.tables.quality import REJECTED_ROWS, SET_ASIDE_VALUES
 from platform_aml.tables.watchlists import LIST_ENTRIES, LIST_LINKS, RELATED_PARTIES, TOPICS
 
 _LONGEST_COUNTRY_WORDS = 7
+_EARLIEST_BIRTH = "1800"
 _FIELDS = [name for name in LIST_ENTRIES.schema if name not in ("entry_id", "list", "id", "risk")]
 
 
@@ -55,7 +56,11 @@ def assemble(draft: Draft) -> WatchList:
 
 def _birth_dates(text: str, day_first: bool | None) -> list[str]:
     """An approximate date counts both as it is written and as the years around it."""
-    return [born for form in (text.removeprefix("circa "), text) for born in birth_dates(form, day_first)]
+    found = [born for form in (text.removeprefix("circa "), text) for born in birth_dates(form, day_first)]
+    # Taken as it stands, such a year would contradict every customer's, and so clear the right one.
+    if any(born < _EARLIEST_BIRTH for born in found):
+        raise ValueError("not a living person's year; it may be of the Hijri calendar")
+    return found
 
 
 def _listing_day(text: str, day_first: bool | None) -> list[str]:

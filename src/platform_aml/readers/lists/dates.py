@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date
 
-from platform_aml.readers.values.dates import Reading, readings
+from platform_aml.readers.values.dates import Reading, month_or_year, readings
 
 # After an ISO date, after any other, or as the fraction of a spreadsheet's count of days.
 _TIME_OF_DAY = re.compile(r"(?<=\d{4}-\d\d-\d\d).*|[ T]\d\d?:.*|(?<=^\d{5})[.,]\d+$")
@@ -31,7 +31,7 @@ def birth_period(first: str, last: str = "", approximate: bool = False) -> str:
 def written_day(text: str, day_first: bool | None = True) -> date | None:
     """A complete date, with or without a time after it. With no order given, one that reads only one way."""
     found = [one for one in _complete(text) if day_first is None or one.day_first in (day_first, None)]
-    return date(found[0].year, found[0].month, found[0].day) if len(found) == 1 else None
+    return found[0].first_day() if len(found) == 1 else None
 
 
 def order_shown(texts: Iterable[str]) -> bool | None:
@@ -44,10 +44,9 @@ def _complete(text: str) -> list[Reading]:
     return [one for one in readings(_TIME_OF_DAY.sub("", text)) if one.day and one.year > 1000]
 
 
-def first_day_of(partial: str) -> date | None:
-    return written_day(partial + "-01-01")
+def first_day_of(text: str) -> date | None:
+    return period.first_day() if (period := month_or_year(text)) else written_day(text)
 
 
-def last_day_of(partial: str) -> date | None:
-    endings = ("-12-31",) if len(partial) == 4 else ("-31", "-30", "-29", "-28")
-    return next(filter(None, (written_day(partial + ending) for ending in endings)), None)
+def last_day_of(text: str) -> date | None:
+    return period.last_day() if (period := month_or_year(text)) else written_day(text)

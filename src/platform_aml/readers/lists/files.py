@@ -15,7 +15,6 @@ from platform_aml.readers.formats.request import FAULT, LINE, Request
 from platform_aml.readers.formats.workbook import refuse_if_sparse
 from platform_aml.readers.values.text import snake_case
 from platform_aml.readers.xml import Element, root_of, stream_elements
-from platform_aml.settings.sources import Feed
 
 _HEAD_BYTES = 2**16
 _FIRST_ROWS = 10
@@ -44,16 +43,8 @@ class ListFile:
 
     @cached_property
     def request(self) -> Request:
-        """Publishers write UTF-8 or Windows-1252. Only a file saved again as UTF-16 is left to detection."""
-        encoding = "utf-8"
-        try:
-            with self.path.open(encoding=encoding) as file:
-                while file.read(2**20):
-                    pass
-        except UnicodeDecodeError:
-            encoding = "cp1252"
-        options = Feed.model_validate({} if b"\0" in self.head[:4] else {"encoding": encoding})
-        return Request(self.path, self.label, options, "watchlists")
+        """Publishers write UTF-8 or Windows-1252."""
+        return Request(self.path, self.label, feed="watchlists", code_page="cp1252")
 
     @cached_property
     def head(self) -> bytes:
@@ -104,7 +95,7 @@ class ListFile:
         for cells in cell_batches(request):
             for line, fault in cells.drop_nulls(FAULT).select(LINE, FAULT).head(1).rows():
                 raise InputError(f"{self.label}, line {line}: the list is damaged or cut short: {fault}")
-            texts = pl.DataFrame(_as_published(column) for column in cells.drop(LINE, FAULT))
+            texts = pl.DataFrame([_as_published(column) for column in cells.drop(LINE, FAULT)])
             headers = [snake_case(header) for header in texts.columns]
             for line, row in zip(cells[LINE], texts.iter_rows(), strict=True):
                 yield line, Record(zip(headers, row, strict=True))

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from platform_aml.english import counted
 from platform_aml.errors import InputError
 from platform_aml.readers.formats.encoding import opened
 from platform_aml.readers.lists import ofac
@@ -121,11 +122,17 @@ class _Part:
     def numbers(self) -> set[str]:
         return {row[0].strip() for _, row in self.rows}
 
+    @cached_property
+    def with_full_remarks(self) -> set[str]:
+        return {row[0].strip() for _, row in self.rows if len(row[-1]) >= _REMARKS_LIMIT - 1}
+
     def fits(self, main: "_Part") -> bool:
         """Loosely, so that a file of another day or a cut main file is matched, and then reported."""
         highest = max(map(int, filter(str.isdecimal, main.numbers)))
         within = {number for number in self.numbers if number.isdecimal() and int(number) <= highest}
-        return 2 * len(within & main.numbers) > len(within)
+        # Any table of numbers and texts has the comments' shape, but only they continue full remarks.
+        expected = main.with_full_remarks if self.part == "comments" else main.numbers
+        return 2 * len(within & expected) > len(within)
 
     def taken(self, draft: Draft, main: "_Part") -> Iterator[list[str]]:
         width = _WIDTHS[self.part]
@@ -134,7 +141,9 @@ class _Part:
         for line, row in self.rows:
             party = row[0].strip()
             if len(row) != width or not party.isdecimal():
-                draft.reject(self.file, line, f"not an entry number and {width - 1} more cells", row)
+                draft.reject(
+                    self.file, line, f"not an entry number and {counted(width - 1, 'more cell')}", row
+                )
             elif party not in main.numbers:
                 draft.reject(self.file, line, f"entry {party} is not in {main.file.label}", row)
             elif draft.take(self.file, line, party):
@@ -146,9 +155,7 @@ def _companion(main: _Part, part: str) -> _Part | None:
     candidates = [_Part(file, part) for file in main.file.neighbours if part_of_set(file) == part]
     fitting = [one for one in candidates if one.fits(main)]
     if part == "comments":
-        # Any table of numbers and texts has this shape, but only the real one continues full remarks.
-        full = {row[0].strip() for _, row in main.rows if len(row[-1]) >= _REMARKS_LIMIT - 1}
-        fitting = [one for one in fitting if one.numbers <= full]
+        fitting = [one for one in fitting if one.numbers <= main.with_full_remarks]
     return min(
         fitting,
         key=lambda one: (len(one.numbers - main.numbers), -len(one.numbers), -len(one.rows)),
@@ -158,14 +165,16 @@ def _companion(main: _Part, part: str) -> _Part | None:
 
 def _mismatches(main: _Part, other: _Part) -> list[str]:
     if strays := len(other.numbers - main.numbers):
+        entries = counted(strays, "entry", "entries")
         return [
-            f"{other.file.label} refers to {strays:,} entries that {main.file.label} lacks: "
+            f"{other.file.label} refers to {entries} that {main.file.label} lacks: "
             "the latter is cut short, or they are of different days"
         ]
     last = max(int(number) for number in other.numbers if number.isdecimal())
     beyond = sum(int(number) > last for number in main.numbers if number.isdecimal())
     if beyond and not other.has_end_mark and (main.has_end_mark or beyond > 20 + len(main.numbers) / 10):
-        return [f"{other.file.label} is cut short: it has nothing on the last {beyond:,} entries"]
+        entries = counted(beyond, "entry", "entries")
+        return [f"{other.file.label} is cut short: it has nothing on the last {entries}"]
     return []
 
 
@@ -178,5 +187,6 @@ def _state_remarks(draft: Draft, file: ListFile, remarks: dict[str, str], rests:
         ofac.state_remarks(draft, party, remark + rests.get(party, ""))
     if cut:
         draft.warnings.append(
-            f"{file.label}: {cut:,} remarks go on in a comments file (sdn_comments.csv) that is not beside it"
+            f"{file.label}: the comments file (sdn_comments.csv), with the rest of {counted(cut, 'remark')}, "
+            "is not beside it"
         )

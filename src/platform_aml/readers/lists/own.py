@@ -1,15 +1,17 @@
 """A user's own list: any table of parties, named after its file."""
 
-import re
+from dataclasses import replace
 from pathlib import PurePath
 
 import polars as pl
 
 from platform_aml.errors import InputError
-from platform_aml.readers.feeds import read_feed
+from platform_aml.readers.feeds import MissingColumns, read_feed
+from platform_aml.readers.formats.delimited import CUT_OFF
 from platform_aml.readers.lists.files import ListFile, content_hash
 from platform_aml.readers.lists.watch_list import WatchList
 from platform_aml.readers.loaded import Loaded
+from platform_aml.readers.rules import DROPPED
 from platform_aml.readers.sources import Source
 from platform_aml.settings import Settings
 from platform_aml.tables.declaration import DAY, NUMBER, TEXT, TEXTS, Column, Table
@@ -32,44 +34,41 @@ _OWN_LIST = Table(
     ),
     keeps_further_columns=True,
 )
-_CUT_SHORT = "the file ends in the middle"
 
 
 def read_own_list(file: ListFile, settings: Settings) -> WatchList:
     # A colon would make `list:id` ambiguous.
-    name = re.sub(":", "-", PurePath(file.name).stem)
-    try:
-        loaded = read_feed(_OWN_LIST, Source(file.path, file.label, ""), _knowing_the_list(settings, name))
-    except InputError as error:
-        if "no column for" not in str(error):
-            raise
-        cause = str(error).removeprefix(f"{file.label}: ")
-        raise InputError(
-            f"{file.label}: not a known list format. As a list of your own, it has {cause}"
-        ) from error
+    name = PurePath(file.name).stem.replace(":", "-")
+    loaded = _loaded(file, _knowing_the_list(settings, name))
     rows = loaded.rows
-    shared_ids = (rows["record_key"] != rows["id"]).sum()
-    own = WatchList(
+    entries = rows.with_columns(entry_id=f"{name}:" + pl.col("record_key"), list=pl.lit(name))
+    warnings = [finding.message for finding in loaded.findings if finding.check != "shared_ids"]
+    if sharing := (rows["record_key"] != rows["id"]).sum():
+        warnings.insert(0, f"{file.label}: {sharing:,} different entries share an id, and all are kept")
+    return WatchList(
         name,
         content_hash([file.path]),
-        (Loaded(loaded.file, loaded.rows_read, rows.select("id"), loaded.rejected, loaded.set_aside),),
-        rows.with_columns(entry_id=f"{name}:" + pl.col("record_key"), list=pl.lit(name)).drop(
-            "record_key", "source_file", "source_line", strict=False
-        ),
+        (replace(loaded, rows=rows.select("id"), findings=()),),
+        entries.drop("record_key", "source_file", "source_line", strict=False),
         is_own=True,
-        faults=(f"{file.label} is cut short",) * loaded.rejected["cause"].str.starts_with(_CUT_SHORT).any(),
-        warnings=(
-            *(f"{file.label}: {shared_ids:,} different entries share an id, and all are kept",)
-            * bool(shared_ids),
-            *(finding.message for finding in loaded.findings if finding.check != "shared_ids"),
-        ),
+        faults=(f"{file.label} is cut short",) if CUT_OFF in loaded.rejected["cause"] else (),
+        warnings=tuple(warnings),
     )
-    if rows.is_empty() and own.unread.height == loaded.rows_read:
-        cause = "".join(
-            f"; line {line}: {cause}" for line, cause in own.unread["line", "cause"].head(1).rows()
+
+
+def _loaded(file: ListFile, settings: Settings) -> Loaded:
+    try:
+        loaded = read_feed(_OWN_LIST, Source(file.path, file.label, ""), settings)
+    except MissingColumns as error:
+        cause = f"not a known list format. As a list of your own, it has {error.cause}"
+        raise InputError(f"{file.label}: {cause}") from error
+    # The user's rules may drop every entry.
+    if loaded.rows.is_empty() and not loaded.rejected["cause"].str.starts_with(DROPPED).any():
+        first = "".join(
+            f"; line {line}: {cause}" for line, cause in loaded.lost["line", "cause"].head(1).rows()
         )
-        raise InputError(f"{file.label}: the list has no entries{cause}")
-    return own
+        raise InputError(f"{file.label}: the list has no entries{first}")
+    return loaded
 
 
 def _knowing_the_list(settings: Settings, name: str) -> Settings:

@@ -1,5 +1,6 @@
 """The ways in which a written date can be read."""
 
+import calendar
 import re
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -49,6 +50,18 @@ class Reading(NamedTuple):
         except (ValueError, OverflowError):
             return False
         return True
+
+    def first_day(self) -> date:
+        return date(self.year, self.month or 1, self.day or 1)
+
+    def last_day(self) -> date:
+        month = self.month or 12
+        return date(self.year, month, self.day or calendar.monthrange(self.year, month)[1])
+
+
+def month_or_year(text: str) -> Reading | None:
+    """What `2019`, `2019-03` and `Mar 2019` name. None for a whole date, and for what is no date."""
+    return next((one for one in readings(text) if not one.day and one.year > 1000), None)
 
 
 def readings(text: str) -> list[Reading]:
