@@ -82,12 +82,17 @@ def as_yente(party: dict) -> dict:
     return {"queries": {"q": {"schema": schema, "properties": properties}}}
 
 
-def measure(bench: Bench) -> Iterator[Figure]:
-    folder, home = bench.labelled_set("screening-ofac"), bench.scratch / "lookups"
+def workspace_with_ofac(bench: Bench, name: str) -> Path:
+    home = bench.scratch / name
     shutil.rmtree(home, ignore_errors=True)
     (home / "inbox" / "watchlists").mkdir(parents=True)
-    shutil.copyfile(folder / "list.csv", home / "inbox" / "watchlists" / "ofac.csv")
+    shutil.copyfile(bench.labelled_set("screening-ofac") / "list.csv", home / "inbox/watchlists/ofac.csv")
     bench.aml("run", "--home", home)
+    return home
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    folder, home = bench.labelled_set("screening-ofac"), workspace_with_ofac(bench, "lookups")
     parties = pl.read_csv(folder / "customers.csv", infer_schema=False).head(LOOKUPS).to_dicts()
 
     with Screener(home) as screener:

@@ -5,12 +5,14 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterator
 from html import escape
+from itertools import cycle, islice
 from pathlib import Path
 
 import polars as pl
+from faker import Faker
 from harness import Bench, Figure, Timing
 
-PLANTED, MESSAGES = 300, 40_000
+PLANTED, MESSAGES, PERSONAL_MESSAGES = 300, 40_000, 8_000
 PURPOSES = (
     "INVOICE {n} DATED {d} MARCH",
     "/RFB/{n} OFFICE SUPPLIES AND SHIPPING",
@@ -19,6 +21,24 @@ PURPOSES = (
     "ADVANCE PAYMENT FOR MACHINE PARTS ORDER {n}",
     "FAMILY SUPPORT",
     "CONSULTING SERVICES SECOND QUARTER {n}",
+)
+# Each has a place where a vessel's name could stand, and fills it with something else.
+PERSONAL_PURPOSES = (
+    "GIFT FOR {first_name}",
+    "RENT FROM {first_name} FOR MARCH",
+    "HAPPY BIRTHDAY {first_name}",
+    "INVOICE {n} LESSONS FOR {first_name}",
+    "SCHOOL FEES OF {name}",
+    "{name} LOAN {n}",
+    "HOTEL IN {country}",
+    "DEPOSIT FOR {word}",
+    "ORDER {n} {word} {other_word}",
+)
+SENTENCES = (
+    "INV 4471 PAID FOR {} AS AGREED",
+    "BUNKERS M/V {} ROTTERDAM",
+    "/RFB/{} 2026-117",
+    "SECOND INSTALMENT {} SPARE PARTS",
 )
 STREETS = ("HIGH STREET", "BAHNHOFSTRASSE", "AVENIDA DEL MAR", "RUE VICTOR HUGO", "KING ROAD", "VIA ROMA")
 TOWNS = ("LONDON GB", "HAMBURG DE", "MADRID ES", "LYON FR", "NEW YORK US", "MILANO IT", "DUBAI AE")
@@ -73,6 +93,16 @@ def purpose(rng: random.Random) -> str:
     return rng.choice(PURPOSES).format(n=rng.randrange(10**7), d=rng.randrange(1, 29))
 
 
+def personal_purposes(count: int) -> list[str]:
+    """First names come as often as they are given in the United States, and words from everyday English."""
+    fake = Faker("en_US")
+    fake.seed_instance(1)
+    slots = {"first_name": fake.first_name, "name": fake.name, "country": fake.country}
+    slots |= {"word": fake.word, "other_word": fake.word, "n": fake.random_number}
+    forms = islice(cycle(PERSONAL_PURPOSES), count)
+    return [form.format(**{slot: fill() for slot, fill in slots.items()}).upper() for form in forms]
+
+
 def screen(bench: Bench, messages: list[str], listed: Path) -> tuple[pl.DataFrame, Timing]:
     path, out = bench.scratch / "messages.txt", bench.scratch / "payment-hits.parquet"
     path.write_text("\n".join(messages), "utf-8")
@@ -112,11 +142,23 @@ def measure(bench: Bench) -> Iterator[Figure]:
         rate = f"{MESSAGES / timing.seconds:,.0f} ({timing}, {timing.cpu_seconds:.1f} s of CPU)"
         yield Figure(f"{kind}: messages a second, for the whole command", rate, "2,000")
 
-    single = [
-        mt103(entry_id, "ANN SMALL", "JOE BLOGGS", f"INV 4471 PAID FOR {name.upper()} AS AGREED", rng)
+    yield from one_word_names(bench, listed, [(id_, name) for id_, name in names if " " not in name])
+
+
+def one_word_names(bench: Bench, listed: Path, names: list[tuple[str, str]]) -> Iterator[Figure]:
+    """How many are found in a sentence, and what that costs among texts full of first names."""
+    texts = {
+        f"{form}/{entry_id}": sentence.format(name.upper())
+        for form, sentence in enumerate(SENTENCES)
         for entry_id, name in names
-        if " " not in name
-    ]
-    raised, _ = screen(bench, single, listed)
-    own = raised.filter(pl.col("message_id") == pl.col("entry_id"))["message_id"].n_unique()
-    yield Figure("MT103: listed names with no space found in a sentence", f"{own} of {len(single)}")
+    }
+    texts |= {f"clean/{number}": text for number, text in enumerate(personal_purposes(PERSONAL_MESSAGES))}
+    rng = random.Random(1)
+    messages = [mt103(reference, "ANN SMALL", "JOE BLOGGS", text, rng) for reference, text in texts.items()]
+    raised, _ = screen(bench, messages, listed)
+    pairs = set(raised.select("message_id", "entry_id").rows())
+    for form, sentence in enumerate(SENTENCES):
+        found = sum((f"{form}/{entry_id}", entry_id) in pairs for entry_id, _ in names)
+        yield Figure(f"names with no space found in `{sentence.format('X')}`", f"{found} of {len(names)}")
+    held = len({reference for reference, _ in pairs if reference.startswith("clean")})
+    yield Figure("clean personal texts held, per 1,000", f"{1000 * held / PERSONAL_MESSAGES:.1f}")

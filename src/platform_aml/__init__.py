@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from platform_aml.lookup.lists import NoListLoaded
-    from platform_aml.lookup.query import Answer, Hit
+    from platform_aml.lookup.query import Answer
     from platform_aml.lookup.screener import Screener
+    from platform_aml.screening.hits import Hit
 
 __all__ = ["Answer", "Hit", "NoListLoaded", "Screener"]
 

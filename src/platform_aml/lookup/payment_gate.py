@@ -10,7 +10,8 @@ import polars as pl
 from pydantic import TypeAdapter
 
 from platform_aml.lookup.lists import ListFollower
-from platform_aml.payments.embargoes import SHIPPED, Embargoes, read_embargoes
+from platform_aml.payments.causes import Cause
+from platform_aml.payments.embargoes import Embargoes, embargo_table, read_embargoes
 from platform_aml.payments.screening import STATUS, screen_messages
 from platform_aml.readers.payments.files import Message
 from platform_aml.settings import Settings
@@ -18,21 +19,6 @@ from platform_aml.settings.payments import Payments
 from platform_aml.tables.payments import PAYMENT_HITS
 from platform_aml.workspace.home import Workspace
 from platform_aml.workspace.payment_log import PaymentLog
-
-
-@dataclass(frozen=True)
-class PaymentHit:
-    """A reason to hold a payment."""
-
-    field: str
-    text: str | None
-    entry_id: str | None
-    list: str | None
-    probability: float | None
-    risk: float
-    decision: str
-    reason: str
-    evidence: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -46,7 +32,7 @@ class Verdict:
     status: Literal["held", "released"]
     received_at: datetime
     due_at: datetime
-    hits: list[PaymentHit]
+    hits: list[Cause]
     index_version: str | None
 
 
@@ -58,8 +44,7 @@ def screen_now(follower: ListFollower, messages: list[Message]) -> list[Verdict]
     lists, workspace = follower.current(), follower.workspace
     log, settings = PaymentLog(workspace.store), workspace.settings
     received = log.receive(messages)
-    table = settings.payments.embargoes or SHIPPED
-    embargoes = _embargoes(settings.payments, table.stat().st_mtime_ns)
+    embargoes = _embargoes(settings.payments, embargo_table(settings).stat().st_mtime_ns)
     payments, hits = screen_messages(received, lists.for_payments if lists else None, embargoes, settings)
     version = pl.lit(lists.index_version if lists else None)
     verdicts = _verdicts(payments.with_columns(status=STATUS, index_version=version), hits)
@@ -83,6 +68,7 @@ def verdict_on(workspace: Workspace, payment_id: str) -> Verdict | None:
 
 @lru_cache(maxsize=1)
 def _embargoes(settings: Payments, _written_at: int) -> Embargoes:
+    """Read again whenever the table's file is written."""
     return Embargoes(read_embargoes(Settings(payments=settings)))
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from platform_aml.errors import UsageError
+from platform_aml.screening.hits import Hit
 
 LONGEST_VALUE, MOST_VALUES = 1_000, 200
 
@@ -77,20 +78,6 @@ def as_query(fields: Mapping[str, Any]) -> Query:
         if fault["type"] == "extra_forbidden":
             raise UsageError(f"{place}: a lookup has only {', '.join(Query.model_fields)}.") from None
         raise UsageError(f"{place}: {fault['msg']}.") from None
-
-
-@dataclass(frozen=True)
-class Hit:
-    """A list entry that the party may be."""
-
-    entry_id: str
-    list: str
-    entry_name: str | None
-    probability: float
-    risk: float
-    decision: str
-    reason: str
-    evidence: dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,10 @@ from typing import Any, NamedTuple, Self
 from platform_aml.errors import AmlError
 from platform_aml.lookup import log
 from platform_aml.lookup.lists import ListFollower, Lists, NoListLoaded
-from platform_aml.lookup.query import Answer, Hit, Query, as_query
+from platform_aml.lookup.query import Answer, Query, as_query
 from platform_aml.names.cleaning import has_words
 from platform_aml.readers.party import clean_party
-from platform_aml.screening import hits as screened
+from platform_aml.screening.hits import Hit
 from platform_aml.screening.scan import screen_records
 from platform_aml.store.store import now
 
@@ -128,11 +128,8 @@ class _NotLogged(AmlError):
     pass
 
 
-def _answer(party: dict[str, Any], found: list[screened.Hit], lists: Lists) -> Answer:
-    hits = [
-        Hit(*(getattr(hit, field) for field in Hit.__annotations__))
-        for hit in sorted(found, key=lambda hit: (-hit.probability, -hit.risk, hit.entry_id))
-    ]
+def _answer(party: dict[str, Any], found: list[Hit], lists: Lists) -> Answer:
+    hits = sorted(found, key=lambda hit: (-hit.probability, -hit.risk, hit.entry_id))
     notes = [f"{bad['field']} '{bad['value']}' was not used: {bad['cause']}." for bad in party["set_aside"]]
     if party["dropped_by"]:
         notes.append(f"A run would not screen this record, by the rule {party['dropped_by']}.")

@@ -15,7 +15,7 @@ from platform_aml.readers.values.text import split_values
 from platform_aml.settings import Settings
 from platform_aml.tables.payments import EMBARGOES
 
-SHIPPED = Path(__file__).with_name("embargoes.csv")
+_SHIPPED = Path(__file__).with_name("embargoes.csv")
 _IBAN = re.compile(r"iban:([A-Z]{2})\d\d[A-Z0-9 ]{11,}")
 _UNSPACED_SCRIPT = re.compile("[\u2e80-\u9fff\uac00-\ud7af]")
 _WITHIN_WORD = re.compile(r"'|(?<=\b[a-z])\.(?=[a-z]\b)")
@@ -29,18 +29,25 @@ class Embargo(NamedTuple):
 
 class Mention(NamedTuple):
     embargo: Embargo
-    # Such as `the country of the BIC`, or blank for a place in words.
+    # Such as `the BIC`, or blank for a place in words.
     coded_as: str
     value: str
 
 
-def read_embargoes(settings: Settings) -> pl.DataFrame:
-    """The user's table or else ours. It is used whole or not at all: a lost row would release payments."""
-    path = settings.payments.embargoes or SHIPPED
+def embargo_table(settings: Settings) -> Path:
+    """The user's or else ours."""
+    path = settings.payments.embargoes or _SHIPPED
     if not path.is_file():
         raise InputError(f"{path}: payments.embargoes names this table, and there is no such file")
+    return path
+
+
+def read_embargoes(settings: Settings) -> pl.DataFrame:
+    """The table is used whole or not at all: a lost row would release payments."""
+    path = embargo_table(settings)
     loaded = read_feed(EMBARGOES, path, Settings())
-    for line, cause in loaded.rejected.select("line", "cause").iter_rows():
+    if loaded.rejected.height:
+        line, cause = loaded.rejected.select("line", "cause").row(0)
         raise InputError(f"{path}, line {line}: {cause}")
     return EMBARGOES.conform(loaded.rows)
 
@@ -48,7 +55,7 @@ def read_embargoes(settings: Settings) -> pl.DataFrame:
 class Embargoes:
     def __init__(self, table: pl.DataFrame) -> None:
         self._by_code: dict[str, Embargo] = {}
-        # By its first word, each phrase and what it names. One that stands for another place names nothing.
+        # By its first word, each phrase and what it names, longest first. One under `unless` names nothing.
         self._phrases: dict[str, list[tuple[list[str], Embargo | None]]] = {}
         self._unspaced: dict[str, Embargo] = {}
         for row in table.sort("risk", "embargo").iter_rows(named=True):
@@ -89,7 +96,9 @@ class Embargoes:
             return
         excused_until = 0
         for start, word in enumerate(words):
-            for phrase, embargo in self._phrases.get(word, ()) if start >= excused_until else ():
+            if start < excused_until:
+                continue
+            for phrase, embargo in self._phrases.get(word, ()):
                 if words[start : start + len(phrase)] == phrase:
                     if embargo:
                         yield Mention(embargo, "", " ".join(phrase).title())
@@ -99,6 +108,7 @@ class Embargoes:
 
 
 def _codes(field: Field, identifiers: tuple[str, ...]) -> Iterator[tuple[str, str, str]]:
+    """Each code of a country or currency, what it came in, and that value."""
     for code in field.codes:
         yield code, "the code", code
     for identifier in identifiers:

@@ -3,101 +3,92 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from platform_aml.payments.free_text import (
-    LONGEST_PIECE,
-    ListedPhrases,
-    is_more_than_a_word,
-    is_word_for_word,
-    lone_names,
-    pieces,
-    principals,
-)
+from platform_aml.payments.accounts import possible_identifiers
+from platform_aml.payments.lone_words import lone_words
+from platform_aml.payments.phrases import ListedPhrases
+from platform_aml.payments.records import NamedParty, Number, Phrase, Record, RunningText
 from platform_aml.readers.payments.payment import Field
 from platform_aml.screening.hits import Hit
 from platform_aml.screening.index import Index
-from platform_aml.screening.parties import Party
-from platform_aml.screening.scan import screen_records, text_party
+from platform_aml.screening.scan import screen_records
 
-_MAY_BE_BIC = re.compile(r"\b[A-Z]{6}[A-Z0-9]{2}(?:[A-Z0-9]{3})?\b")
-_MAY_BE_NUMBER = re.compile(r"\d{7}|\w{15}")
+# The standards allow a name 140 characters. One much longer is searched as text too.
+LONGEST_NAME = 200
+# The work on a stretch of text grows with the square of its words, so a long text is screened in pieces.
+WORDS_AT_ONCE, WORDS_IN_A_PIECE = 32, 12
+_WORD = re.compile(r"[^\s,;/]{1,40}")
+_ACTING_FOR = re.compile(
+    r"\b(?:O/?B/?O|F/?B/?O|FFC|ATTN|ON BEHALF OF|FOR (?:THE )?(?:ACCOUNT|BENEFIT) OF)\b\W*(\w.*)", re.I
+)
 
 
-class Record(NamedTuple):
-    """One thing to screen. What recurs in a batch is screened once."""
-
-    kind: Literal["party", "text", "phrase", "numbers"]
-    values: tuple[str, ...]
-    identifiers: tuple[str, ...] = ()
-    birth_dates: tuple[str, ...] = ()
-
-    def as_party(self) -> Party:
-        """With no country or type: an address says little of a nationality, and the sender chooses it."""
-        if self.kind == "text":
-            return {"text": self.values}
-        if self.kind == "numbers":
-            return {"identifiers": self.values}
-        name, *aliases = self.values
-        return {
-            "name": name,
-            "aliases": aliases,
-            "identifiers": self.identifiers,
-            "birth_date": self.birth_dates,
-        }
-
-    def stands(self, hit: Hit) -> bool:
-        if self.kind == "text":
-            return is_more_than_a_word(hit)
-        return self.kind != "phrase" or is_word_for_word(hit)
+class Found(NamedTuple):
+    field: Field
+    record: Record
+    hit: Hit
 
 
 class Listed:
     def __init__(self, index: Index) -> None:
-        self.index = index
+        self._index = index
         self._phrases = ListedPhrases(index.entries)
 
-    def find(self, fields: Mapping[Field, tuple[str, ...]]) -> Iterator[tuple[Field, Record, Hit]]:
+    def find(self, fields: Mapping[Field, tuple[str, ...]]) -> list[Found]:
         """For fields with their identifiers. Of the ways to read a field, the best for each entry counts."""
         fields_of: dict[Record, list[Field]] = defaultdict(list)
         for field, identifiers in fields.items():
-            for record in _records(field, identifiers, self._phrases):
+            for record in self._records(field, identifiers):
                 fields_of[record].append(field)
         for field, phrase in self._phrases_in(fields):
-            fields_of[Record("phrase", (phrase,))].append(field)
-        hits = screen_records([record.as_party() for record in fields_of], self.index) if fields_of else []
+            fields_of[Phrase(phrase)].append(field)
+        hits = screen_records([record.as_party() for record in fields_of], self._index) if fields_of else []
         found = [
-            (field, record, hit)
+            Found(field, record, hit)
             for record, own in zip(fields_of, hits, strict=True)
             for hit in own
             if record.stands(hit)
             for field in set(fields_of[record])
         ]
-        found.sort(key=lambda one: (one[2].probability, one[1]))
-        return iter({(one[0], one[2].entry_id): one for one in found}.values())
+        found.sort(key=lambda one: (one.hit.probability, repr(one.record)))
+        return list({(one.field, one.hit.entry_id): one for one in found}.values())
 
-    def _phrases_in(self, fields: Collection[Field]) -> set[tuple[Field, str]]:
-        texts = [(field, text, None) for field in fields for text in field.texts]
-        read = [*texts, *((field, cut.mended, cut) for field in fields for cut in field.breaks)]
-        found = ((*read[place], phrase) for place, phrase in self._phrases.find([one[1] for one in read]))
-        return {(field, phrase) for field, _, cut, phrase in found if not cut or cut.hid(phrase)}
+    def _records(self, field: Field, identifiers: tuple[str, ...]) -> Iterator[Record]:
+        yield from map(Number, (*identifiers, *possible_identifiers(field)))
+        if field.names:
+            yield from _parties(field)
+        else:  # One word in a party's address is a street or a town.
+            yield from (Phrase(word) for text in field.texts for word in lone_words(text))
+            yield from (
+                Phrase(word) for cut in field.breaks for word in lone_words(cut.mended) if cut.hid(word)
+            )
+        for text in (*field.texts, *(name for name in field.names if len(name) > LONGEST_NAME)):
+            yield from map(RunningText, _pieces(self._phrases.wording(text)))
+
+    def _phrases_in(self, fields: Collection[Field]) -> Iterator[tuple[Field, str]]:
+        texts = [(field, text) for field in fields for text in field.texts]
+        for place, phrase in self._phrases.find([text for _, text in texts]):
+            yield texts[place][0], phrase
+        breaks = [(field, cut) for field in fields for cut in field.breaks]
+        for place, phrase in self._phrases.find([cut.mended for _, cut in breaks]):
+            field, cut = breaks[place]
+            if cut.hid(phrase):
+                yield field, phrase
 
 
-def _records(field: Field, identifiers: tuple[str, ...], phrases: ListedPhrases) -> Iterator[Record]:
-    if field.names:
-        # A listed account is a hit under any name, so accounts are screened alone.
-        personal = tuple(number for number in field.identifiers if not number.startswith(("iban:", "bic:")))
-        names = tuple(name[:LONGEST_PIECE] for name in field.names)
-        yield Record("party", names, personal, field.birth_dates)
-        yield from (Record("party", (principal,)) for name in names for principal in principals(name))
-    numbers = [*identifiers, *(f"bic:{name}" for name in field.names if _MAY_BE_BIC.fullmatch(name))]
-    for text in (*field.texts, *(name for name in field.names if len(name) > LONGEST_PIECE)):
-        for piece in pieces(phrases.wording(text)):
-            yield Record("text", (piece,))
-        for name in () if field.names else lone_names(text):
-            yield Record("phrase", (name,))
-        if _MAY_BE_NUMBER.search(text):
-            numbers += text_party(text)["identifiers"]
-        numbers += [f"bic:{bic}" for bic in _MAY_BE_BIC.findall(text)]
-    for number in numbers:
-        yield Record("numbers", (number,))
+def _parties(field: Field) -> Iterator[NamedParty]:
+    """The party itself, and whom it says that it acts for."""
+    names = tuple(name[:LONGEST_NAME] for name in field.names)
+    personal = tuple(number for number in field.identifiers if not number.startswith(("iban:", "bic:")))
+    yield NamedParty(names, personal, field.birth_dates)
+    yield from (NamedParty((principal,)) for name in names for principal in _ACTING_FOR.findall(name))
+
+
+def _pieces(text: str) -> list[str]:
+    """They overlap by half."""
+    if len(_WORD.findall(text)) <= WORDS_AT_ONCE:
+        return [text]
+    words, step = list(_WORD.finditer(text)), WORDS_IN_A_PIECE // 2
+    stretches = (words[start : start + WORDS_IN_A_PIECE] for start in range(0, len(words) - step, step))
+    return [text[stretch[0].start() : stretch[-1].end()] for stretch in stretches]

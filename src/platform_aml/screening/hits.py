@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +48,8 @@ class Scored(NamedTuple):
         return Scored(self.features.take(rows), self.own[rows], self.probability[rows], self.decision[rows])
 
 
-class Hit(NamedTuple):
+@dataclass(frozen=True)
+class Hit:
     """`evidence` has the two names, their aligned `words`, and `features`, each with a level and a weight."""
 
     entry_id: str

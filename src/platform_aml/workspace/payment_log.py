@@ -3,7 +3,6 @@
 import sqlite3
 from contextlib import AbstractContextManager
 from datetime import datetime
-from pathlib import Path
 
 import polars as pl
 
@@ -36,16 +35,18 @@ _MESSAGES = "select message_hash, received_at, source, line, content from messag
 
 class PaymentLog:
     def __init__(self, store: Store) -> None:
-        self.path: Path = store.folder / "payments.sqlite"
+        self.path = store.folder / "payments.sqlite"
 
     def receive(self, messages: list[Message]) -> pl.DataFrame:
         """Keep those that are new, and give all as they were first received."""
         with self._connect() as db:
             db.executemany(
-                "insert or ignore into messages values (null, ?, ?, ?, ?, ?)",
-                ((content, received_at.isoformat(), *rest) for content, received_at, *rest in messages),
+                "insert or ignore into messages "
+                "values (null, :message_hash, :received_at, :source, :line, :content)",
+                (one._asdict() | {"received_at": one.received_at.isoformat()} for one in messages),
             )
-            kept = [db.execute(f"{_MESSAGES} where message_hash = ?", one[:1]).fetchone() for one in messages]
+            query = f"{_MESSAGES} where message_hash = ?"
+            kept = [db.execute(query, [one.message_hash]).fetchone() for one in messages]
         return first_receipts(list(map(_message, kept)))
 
     def record(self, answers: list[tuple[str, str, str]]) -> None:
@@ -87,4 +88,5 @@ class PaymentLog:
 
 
 def _message(row: tuple[str, str, str, int, str]) -> Message:
-    return row[0], datetime.fromisoformat(row[1]), *row[2:]
+    message_hash, received_at, source, line, content = row
+    return Message(message_hash, datetime.fromisoformat(received_at), source, line, content)

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -14,8 +15,15 @@ from platform_aml.tables.payments import PAYMENT_MESSAGES
 
 LARGEST_FILE = 2**28
 
-# A row of `PAYMENT_MESSAGES`.
-Message = tuple[str, datetime, str, int, str]
+
+class Message(NamedTuple):
+    """A row of `PAYMENT_MESSAGES`."""
+
+    message_hash: str
+    received_at: datetime
+    source: str
+    line: int
+    content: str
 
 
 def read_messages(
@@ -37,7 +45,8 @@ def read_messages(
 
 def messages_in(text: str, source: str, received_at: datetime) -> list[Message]:
     return [
-        (message_hash(message), received_at, source, line, message) for line, message in split_messages(text)
+        Message(message_hash(message), received_at, source, line, message)
+        for line, message in split_messages(text)
     ]
 
 

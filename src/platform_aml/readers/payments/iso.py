@@ -6,7 +6,6 @@ unscreened for being new, or in an envelope of the sender's own.
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from lxml import etree
 
@@ -15,8 +14,9 @@ from platform_aml.readers.payments.payment import (
     BIC,
     IDENTIFIER_KINDS,
     Field,
-    Transaction,
+    Payment,
     Unreadable,
+    amount_in,
     countries_in,
     early_breaks,
     is_telling,
@@ -41,6 +41,7 @@ _AGENTS = ("Agt", "Agt1", "Agt2", "Agt3")
 _IN_PLACE_OF_A_BIC = frozenset(("Nm", "Id", "MmbId"))
 _CODED = frozenset(("Ctry", "CtryOfRes", "Ccy", "CcyOfTrf", "SrcCcy", "TrgtCcy", "UnitCcy"))
 _LONGEST_CODE = 3
+_NARRATIVES = ("Ustrd", "AddtlRmtInf")
 # Codes of the standard, signatures, and where someone was born, which no embargo turns on.
 _UNSCREENED = {
     *("Cd", "ChrgBr", "SttlmMtd", "PmtMtd", "InstrPrty", "BtchBookg", "MsgDefIdr", "OrgnlMsgNmId"),
@@ -59,24 +60,24 @@ def split(text: str) -> Iterator[tuple[int, str]]:
             yield start, document
 
 
-def parse(message: str) -> list[Transaction]:
+def parse(message: str) -> list[Payment]:
     try:
         # A header and its document often come with no root. Under ours, a DOCTYPE is an error too.
-        root: Any = parse_xml(f"<File>{_DECLARATION.sub('', message, count=1)}</File>".encode(), "")
+        root = parse_xml(f"<File>{_DECLARATION.sub('', message, count=1)}</File>".encode(), "")
     except InputError as error:
         raise Unreadable(str(error).removeprefix(": ")) from error
     if _HAS_MIXED_CONTENT(root):
         raise Unreadable("the XML has text between its elements")
     transactions = list(root.iter(_TRANSACTIONS))
-    holders = {holder for transaction in transactions for holder in transaction.iterancestors()}
     if not transactions:
         raise Unreadable(f"the XML has no transaction of {', '.join(dict.fromkeys(KINDS.values()))}")
-    return list(_transactions(root, holders, [], None, None))
+    holders = {holder for transaction in transactions for holder in transaction.iterancestors()}
+    return list(_payments(root, holders, [], None, None))
 
 
-def _transactions(
+def _payments(
     holder: Element, holders: set[Element], shared: list[Field], kind: str | None, message_id: str | None
-) -> Iterator[Transaction]:
+) -> Iterator[Payment]:
     """What stands beside transactions belongs to each of them, and a header to the document after it."""
     kind, message_id = KINDS.get(holder.tag, kind), holder.findtext("GrpHdr/MsgId") or message_id
     inner, own = [], []
@@ -94,19 +95,23 @@ def _transactions(
     for child, header in inner:
         limit_shared(header)
         if child.tag not in _TRANSACTIONS:
-            yield from _transactions(child, holders, shared + header, kind, message_id)
+            yield from _payments(child, holders, shared + header, kind, message_id)
         elif kind is None:
             raise Unreadable("it is not among the ISO 20022 messages that are read")
         else:
-            money = next((found for path in _AMOUNTS if (found := child.find(path)) is not None), None)
-            yield Transaction(
-                kind,
-                message_id and message_id.strip(),
-                child.findtext("PmtId/EndToEndId") or child.findtext("OrgnlEndToEndId"),
-                None if money is None else money.get("Ccy"),
-                None if money is None else money.text,
-                shared + header + _fields(list(child), ""),
-            )
+            yield _payment(child, shared + header, kind, message_id)
+
+
+def _payment(transaction: Element, shared: list[Field], kind: str, message_id: str | None) -> Payment:
+    money = next((found for path in _AMOUNTS if (found := transaction.find(path)) is not None), None)
+    return Payment(
+        fields=shared + _fields(list(transaction), ""),
+        message_id=message_id and message_id.strip(),
+        transaction_id=transaction.findtext("PmtId/EndToEndId") or transaction.findtext("OrgnlEndToEndId"),
+        kind=kind,
+        currency=None if money is None else money.get("Ccy"),
+        amount=None if money is None else amount_in(money.text),
+    )
 
 
 def _fields(elements: list[Element], path: str) -> list[Field]:
@@ -129,9 +134,8 @@ def _fields(elements: list[Element], path: str) -> list[Field]:
         elif element.text:
             lines.setdefault(tag, []).append(element.text)
     for tag, own in lines.items():
-        if tag in ("Ustrd", "AddtlRmtInf") or any(map(is_telling, own)):
-            texts = readings(own)
-            fields += [Field(path + tag, texts[0], texts=texts, breaks=early_breaks(own))] if texts else []
+        if (tag in _NARRATIVES or any(map(is_telling, own))) and (texts := readings(own)):
+            fields.append(Field(path + tag, texts[0], texts=texts, breaks=early_breaks(own)))
     return fields
 
 
@@ -155,27 +159,31 @@ def _party(party: Element, label: str) -> Field:
             names.append(" ".join(value.split()))
         elif tag in _IDENTIFIERS:
             identifiers.append(f"{_IDENTIFIERS[tag]}:{value}")
-            lines += [value] * (not value.isalnum() and is_wordy(value))
+            if not value.isalnum() and is_wordy(value):
+                lines.append(value)
         elif tag in _CODED and len(value) <= _LONGEST_CODE:
             codes.append(value.upper())
         elif tag == "AdrLine":
             lines.append(value)
-            codes += countries_in(value) if leaf.getnext() is None else ()
+            if leaf.getnext() is None:
+                codes += countries_in(value)
         elif tag == "BirthDt":
-            born.append(value[:10])
+            born.append(value[: len("YYYY-MM-DD")])
         else:
-            identifiers += [f"{_kind_of_id(leaf, label)}:{value}"] if tag == "Id" else []
-            lines += [value] * is_wordy(value)
+            if tag == "Id":
+                identifiers.append(f"{_kind_of_id(leaf, label)}:{value}")
+            if is_wordy(value):
+                lines.append(value)
         if tag in _IN_PLACE_OF_A_BIC and label.endswith(_AGENTS) and BIC.fullmatch(value):
             identifiers.append(f"bic:{value}")
     return Field(
         label,
         " ".join(" ".join(shown).split()),
-        (*names, *(run_on(names[0], lines[0]) if names and lines else ())),
-        readings(lines),
-        tuple(identifiers),
-        tuple(codes),
-        tuple(born),
+        names=(*names, *(run_on(names[0], lines[0]) if names and lines else ())),
+        texts=readings(lines),
+        identifiers=tuple(identifiers),
+        codes=tuple(codes),
+        birth_dates=tuple(born),
     )
 
 

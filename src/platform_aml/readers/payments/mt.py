@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from platform_aml.readers.payments.mt_fields import read_field
-from platform_aml.readers.payments.payment import Field, Transaction, Unreadable, limit_shared
+from platform_aml.readers.payments.payment import Field, Payment, Unreadable, amount_in, limit_shared
 
 # The fields that each transaction must have, by their numbers.
 REQUIRED = {"101": ("20", "32", "59"), "103": ("20", "32", "50", "59"), "202": ("20", "32", "58")}
@@ -42,7 +42,7 @@ def split(text: str) -> Iterator[tuple[int, str]]:
         start = next_start
 
 
-def parse(message: str) -> list[Transaction]:
+def parse(message: str) -> list[Payment]:
     found = _MESSAGE.match(message)
     if not found:
         raise Unreadable("it is neither ISO 20022 XML nor SWIFT MT with its header blocks")
@@ -61,12 +61,13 @@ def parse(message: str) -> list[Transaction]:
         _bank("receiver", found["receiver"] or found["terminal"]),
     ]
     if kind != "101":
-        return [_transaction(kind, tagged, banks)]
+        return [_payment(kind, tagged, banks)]
+    # Field 21 opens each of its transactions.
     starts = [place for place, (tag, _) in enumerate(tagged) if tag == "21"] or [len(tagged)]
     general = tagged[: starts[0]]
     limit_shared(general)
     return [
-        _transaction(kind, general + tagged[start:end], banks)
+        _payment(kind, general + tagged[start:end], banks)
         for start, end in zip(starts, [*starts[1:], None], strict=True)
     ]
 
@@ -78,18 +79,18 @@ def _bank(label: str, address: str) -> Field:
     return Field(label, bic, identifiers=(f"bic:{bic}",))
 
 
-def _transaction(kind: str, tagged: Sequence[Tagged], banks: list[Field]) -> Transaction:
+def _payment(kind: str, tagged: Sequence[Tagged], banks: list[Field]) -> Payment:
     first = {tag[:2]: value for tag, value in reversed(tagged)}
     if missing := [number for number in REQUIRED[kind] if number not in first]:
         raise Unreadable(f"the MT{kind} lacks field {missing[0]}")
     # A cover payment names the customers of the transfer that it covers.
     is_cover = kind == "202" and "50" in first
     money = _AMOUNT.match(first["32"].strip())
-    return Transaction(
-        f"MT{kind}{' COV' * is_cover}",
-        first["20"].strip(),
-        dict(tagged).get("21"),
-        money and money[1],
-        money and money[2].replace(",", "."),
-        [*banks, *(field for tag, value in tagged if (field := read_field(tag, value)))],
+    return Payment(
+        fields=[*banks, *(field for tag, value in tagged if (field := read_field(tag, value)))],
+        message_id=first["20"].strip(),
+        transaction_id=dict(tagged).get("21"),
+        kind="MT202 COV" if is_cover else f"MT{kind}",
+        currency=money[1] if money else None,
+        amount=amount_in(money[2].replace(",", ".")) if money else None,
     )

@@ -42,6 +42,8 @@ TEXTS = {
 }
 _CUSTOMERS = ("50", "59")
 _REFERENCES = ("108", "20", "21")
+_AMOUNTS = ("32", "33", "71")
+_NARRATIVES = ("70", "72", "77")
 _MOST_LINES = 4
 _WITH_BIC = ("A", "C", "G")
 _ONLY_CODES = re.compile(r"[A-Z0-9]{3,4}|/[A-Z]{4,7}/\d{4}[+-]\d{4}")
@@ -61,22 +63,21 @@ _COUNTRY_FIRST = re.compile(r"([A-Z]{2})(?:/|$)")
 @lru_cache(maxsize=8192)
 def read_field(tag: str, value: str) -> Field | None:
     """None for a field with nothing to screen."""
+    number, option = tag[:2], tag[2:]
     lines = [line for line in value.split("\n") if line.strip()]
     shown = " ".join(value.split())
-    if role := PARTIES.get(tag) or PARTIES.get(tag[:2]):
+    if role := PARTIES.get(tag) or PARTIES.get(number):
         field = Field(f"{tag} {role}", shown)
-        if tag[2:] == "F":
+        if option == "F":
             return _numbered_party(field, lines)
-        party = _party(field, lines, tag[2:] in _WITH_BIC)
-        if tag[:2] not in _CUSTOMERS and party.names and BIC.fullmatch(party.names[0]):
-            return party._replace(identifiers=(*party.identifiers, f"bic:{party.names[0]}"))
-        return party
-    if tag[:2] in ("32", "33", "71") and (money := _MONEY.fullmatch(shown)):
+        party = _party(field, lines, has_bic=option in _WITH_BIC)
+        return party if number in _CUSTOMERS else _with_name_as_bic(party)
+    if number in _AMOUNTS and (money := _MONEY.fullmatch(shown)):
         return Field(f"{tag} currency", money[1], codes=(money[1],))
     if tag == "25A":
         return _party(Field(f"{tag} charges account", shown), lines, has_bic=False)
     is_code = not tag.startswith(_REFERENCES) and _ONLY_CODES.fullmatch(shown)
-    if tag[:2] not in ("70", "72", "77") and (is_code or not is_telling(shown)):
+    if number not in _NARRATIVES and (is_code or not is_telling(shown)):
         return None
     lines = [_CODE_WORD.sub("", line) for line in lines]
     return Field(
@@ -91,23 +92,29 @@ def read_field(tag: str, value: str) -> Field | None:
 
 def _party(field: Field, lines: list[str], has_bic: bool) -> Field:
     """An account, and then a BIC or else a name and an address."""
-    identifiers, strays = [], []
+    identifiers, account = [], ""
     if lines and lines[0].startswith("/"):
-        account = _ACCOUNT_PREFIX.sub("", lines.pop(0))
+        account, lines = _ACCOUNT_PREFIX.sub("", lines[0]), lines[1:]
         identifiers.append(f"iban:{account}")
-        strays = [account] * is_wordy(account)
     if has_bic and lines and BIC.fullmatch(bic := lines[0].strip().upper()):
         identifiers.append(f"bic:{bic}")
-        del lines[0]
+        lines = lines[1:]
     lines = [line for line in lines if line.strip() != "NOTPROVIDED"]
     has_address = len(lines) > 2 or (len(lines) == 2 and re.search(r"[\d,/]", lines[1]))
     return field._replace(
         names=_names(lines),
         breaks=early_breaks(lines),
-        texts=readings(strays) + readings(lines[1:]),
+        texts=(readings([account]) if is_wordy(account) else ()) + readings(lines[1:]),
         identifiers=tuple(identifiers),
         codes=countries_in(lines[-1]) if has_address else (),
     )
+
+
+def _with_name_as_bic(bank: Field) -> Field:
+    """A bank's BIC is often written where its name belongs."""
+    if bank.names and BIC.fullmatch(bank.names[0]):
+        return bank._replace(identifiers=(*bank.identifiers, f"bic:{bank.names[0]}"))
+    return bank
 
 
 def _names(lines: list[str]) -> tuple[str, ...]:
@@ -125,7 +132,7 @@ def _numbered_party(field: Field, lines: list[str]) -> Field:
     numbers, under = [], defaultdict(list)
     if lines and (given := _PARTY_IDENTIFIER.fullmatch(lines[0].strip())):
         numbers.append((IDENTIFIER_KINDS.get(given[1], "customer"), given[2]))
-        del lines[0]
+        lines = lines[1:]
     for line in lines:
         numbered = _NUMBERED.fullmatch(line)
         under[numbered[1] if numbered else ""].append(numbered[2] if numbered else line)

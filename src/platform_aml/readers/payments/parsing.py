@@ -3,32 +3,19 @@
 import hashlib
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from types import ModuleType
-from typing import NamedTuple
 
 from platform_aml.readers.payments import iso, mt
-from platform_aml.readers.payments.payment import Field, Unreadable, readings, with_distinct_labels
+from platform_aml.readers.payments.payment import Field, Payment, Unreadable, readings, with_distinct_labels
 
-WHOLE_MESSAGE = "message"
 # Of a message that can't be parsed, and is held whatever it says, this much is screened.
 RAW_CHARACTERS = 1_000_000
 NOT_TEXT = "\ufffd"
 
-_MARKUP = re.compile(r"</?[A-Za-z?][^<>]{0,400}>|^ *(?::\d\d[A-Z]?:|[1-8]/|//)", re.M)
+_TAG = re.compile(r"</?[A-Za-z?][^<>]{0,400}>")
+_LINE_MARK = re.compile(r"^ *(?::\d\d[A-Z]?:|[1-8]/|//)", re.M)
 _REFERENCE = re.compile(r"(?::20:|[<:]MsgId>)([^\n<]{1,35})")
-
-
-class Payment(NamedTuple):
-    payment_id: str
-    message_id: str
-    transaction_id: str | None
-    kind: str | None
-    currency: str | None
-    amount: str | None
-    fields: Sequence[Field]
-    # Why its message could not be parsed.
-    fault: str | None = None
 
 
 def split_messages(text: str) -> Iterator[tuple[int, str]]:
@@ -50,20 +37,16 @@ def parse_message(message: str) -> list[Payment]:
     try:
         if NOT_TEXT in message:
             raise Unreadable("some of its bytes are not text in its encoding")
-        transactions = _standard(message).parse(message)
+        payments = _standard(message).parse(message)
     except Unreadable as fault:
-        return [_unparsed(message, f"{content}:1", str(fault))]
+        payments = [_unparsed(message, str(fault))]
     return [
-        Payment(
-            f"{content}:{place}",
-            one.message_id or content,
-            one.transaction_id,
-            one.kind,
-            one.currency,
-            one.amount,
-            with_distinct_labels(one.fields),
+        payment._replace(
+            payment_id=f"{content}:{place}",
+            message_id=payment.message_id or content,
+            fields=with_distinct_labels(payment.fields),
         )
-        for place, one in enumerate(transactions, 1)
+        for place, payment in enumerate(payments, 1)
     ]
 
 
@@ -71,13 +54,12 @@ def _standard(text: str) -> ModuleType:
     return iso if text.lstrip().startswith("<") else mt
 
 
-def _unparsed(message: str, payment_id: str, fault: str) -> Payment:
+def _unparsed(message: str, fault: str) -> Payment:
     if len(message) > RAW_CHARACTERS:
         fault += f", and only its first {RAW_CHARACTERS:,} characters were screened"
     raw = message[:RAW_CHARACTERS].replace("\x00", "").replace(NOT_TEXT, "")
-    plain = html.unescape(_MARKUP.sub(lambda markup: " " * markup[0].startswith("<"), raw))
-    field = Field(WHOLE_MESSAGE, " ".join(raw.split()), texts=readings(plain.split("\n")))
+    # A tag parts two words, while the mark at a line's start may stand within one.
+    plain = html.unescape(_LINE_MARK.sub("", _TAG.sub(" ", raw)))
+    field = Field("message", " ".join(raw.split()), texts=readings(plain.split("\n")))
     reference = _REFERENCE.search(raw)
-    return Payment(
-        payment_id, reference[1].strip() if reference else payment_id, None, None, None, None, [field], fault
-    )
+    return Payment([field], reference[1].strip() if reference else None, fault=fault)

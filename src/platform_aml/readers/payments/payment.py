@@ -11,6 +11,7 @@ IDENTIFIER_KINDS = {"CCPT": "passport", "NIDN": "national", "SOSE": "national", 
 # A line of this length may have filled its 35 characters, less a code, and have broken off inside a word.
 FULL_LINE = 30
 MOST_SHARED = 200
+_DECIMAL = re.compile(r"\s*[0-9]+\.?[0-9]*\s*")
 _COUNTRY = re.compile(r"^[A-Z]{2}(?=/|-\d)|\b[A-Z]{2}$")
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{3,}(?![^\W_])|[^\x00-\x7f]")
 _WORD_OR_ACCOUNT = re.compile(rf"{_WORD.pattern}|[A-Za-z]{{4}}|[A-Za-z]{{2}}\d\d[\w ]{{11}}")
@@ -49,13 +50,19 @@ class Field(NamedTuple):
     breaks: tuple[Break, ...] = ()
 
 
-class Transaction(NamedTuple):
-    kind: str
-    message_id: str | None
-    transaction_id: str | None
-    currency: str | None
-    amount: str | None
+class Payment(NamedTuple):
+    """One transaction of a message, or all of a message that can't be parsed."""
+
     fields: Sequence[Field]
+    message_id: str | None
+    transaction_id: str | None = None
+    kind: str | None = None
+    currency: str | None = None
+    amount: float | None = None
+    # Why its message could not be parsed.
+    fault: str | None = None
+    # `parse_message` gives it, once the payment's place in its message is known.
+    payment_id: str = ""
 
 
 class Unreadable(Exception):
@@ -66,6 +73,10 @@ def limit_shared(fields: Sized) -> None:
     """What a message says once is screened with each of its transactions, so it must be little."""
     if len(fields) > MOST_SHARED:
         raise Unreadable(f"over {MOST_SHARED} fields stand outside its transactions")
+
+
+def amount_in(text: str | None) -> float | None:
+    return float(text) if text and _DECIMAL.fullmatch(text) else None
 
 
 def readings(lines: Sequence[str]) -> tuple[str, ...]:

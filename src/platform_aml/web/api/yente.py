@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field
 
 from platform_aml.errors import UsageError
 from platform_aml.lookup.lists import Lists
-from platform_aml.lookup.query import Answer, Hit, Query, in_utc
+from platform_aml.lookup.query import Answer, Query, in_utc
+from platform_aml.screening.hits import Hit
 from platform_aml.screening.model import LEVELS
 from platform_aml.slicing import review_threshold
 from platform_aml.web.api.entities import (

@@ -1,0 +1,90 @@
+"""The reasons to hold a payment, in an analyst's terms."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+from platform_aml.payments.embargoes import Mention
+from platform_aml.payments.listed import Found
+from platform_aml.payments.records import Number
+from platform_aml.readers.payments.payment import Field, Payment
+from platform_aml.settings import Settings
+
+LONGEST_TEXT = 600
+
+
+@dataclass(frozen=True)
+class Cause:
+    """A reason to hold a payment."""
+
+    field: str
+    text: str | None
+    entry_id: str | None
+    list: str | None
+    probability: float | None
+    risk: float
+    decision: str
+    reason: str
+    evidence: dict[str, Any]
+    basis: str
+
+
+def listed(found: Found) -> Cause:
+    field, record, hit = found
+    if isinstance(record, Number):
+        number = record.identifier.partition(":")[2]
+        finding = f"'{number}' is an identifier of '{hit.entry_name or hit.entry_id}'."
+    else:
+        finding = hit.reason.replace(" in the text ", " ", 1)
+    return Cause(
+        field.label,
+        field.shown[:LONGEST_TEXT],
+        hit.entry_id,
+        hit.list,
+        hit.probability,
+        hit.risk,
+        hit.decision,
+        f"In {field.label}, {finding}",
+        hit.evidence,
+        hit.basis,
+    )
+
+
+def embargoed(field: Field, mention: Mention, settings: Settings) -> Cause:
+    name, risk = mention.embargo
+    if mention.coded_as:
+        probability, finding = 1.0, f"{mention.coded_as} {mention.value} belongs to"
+    else:
+        probability, finding = settings.payments.place_probability, f"'{mention.value}' points to"
+    return Cause(
+        field.label,
+        field.shown[:LONGEST_TEXT],
+        f"embargo:{name}",
+        "embargo",
+        probability,
+        risk,
+        "match" if probability >= settings.slicing.match else "review",
+        f"In {field.label}, {finding} {name}, which is in the embargo table.",
+        {"embargo": name, "found": mention.value, "as": mention.coded_as or "a place name"},
+        _basis(name, mention.value),
+    )
+
+
+def unparsed(payment: Payment, settings: Settings) -> Cause:
+    (raw,) = payment.fields
+    reason = f"The message can't be parsed, so only its raw text was screened: {payment.fault}."
+    return _unscreened(raw.label, raw.shown[:LONGEST_TEXT], reason, settings)
+
+
+def no_list(settings: Settings) -> Cause:
+    reason = "No watch list is loaded, so the payment is not screened yet."
+    return _unscreened("screening", None, reason, settings)
+
+
+def _unscreened(field: str, text: str | None, reason: str, settings: Settings) -> Cause:
+    risk = settings.payments.unscreened_risk
+    return Cause(field, text, None, None, None, risk, "review", reason, {"cause": reason}, _basis(field))
+
+
+def _basis(*facts: str) -> str:
+    return hashlib.blake2b(repr(facts).encode(), digest_size=16).hexdigest()
