@@ -128,10 +128,13 @@ def test_a_list_whose_file_disappears_stays_until_a_user_agrees(inbox, run):
     assert step.read(LIST_CHANGES)["change"].to_list() == ["added", "removed"]
 
 
-def test_an_entry_whose_row_is_damaged_stays(inbox, run):
-    rows = "id,name\n" + "".join(f"E{number},Ana Torvik\n" for number in TWENTY)
+@pytest.mark.parametrize("prefix", ["E", "AML/24 "])
+def test_an_entry_whose_row_is_damaged_stays(inbox, run, prefix):
+    rows = "id,name\n" + "".join(f"{prefix}{number},Ana Torvik\n" for number in TWENTY)
     write(inbox / "ours.csv", rows)
     run()
-    write(inbox / "ours.csv", rows.replace("E7,Ana Torvik", "E7,Torvik, Ana"))
+    damaged = rows.replace(f"{prefix}7,Ana Torvik", f"{prefix}7,Torvik, Ana")
+    write(inbox / "ours.csv", damaged.removesuffix(f"{prefix}20,Ana Torvik\n"))
     step = run()
-    assert (counts(step), errors(step)) == ({"ours": 20}, {"unread_entries"})
+    assert (counts(step), errors(step)) == ({"ours": 19}, {"unread_entries"})
+    assert f"{prefix}7" in step.read(LIST_ENTRIES)["id"]

@@ -168,6 +168,12 @@ def test_an_unreadable_file_is_an_error_that_names_it(read, content, cause):
         read(CUSTOMERS, content)
 
 
+def test_a_json_array_may_be_one_long_line(read, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_CHARACTERS", 50)
+    text = "\n" + json.dumps(FRAME.to_dicts(), default=str)
+    assert parties(read(CUSTOMERS, text.encode("utf-8-sig"))) == ROWS
+
+
 def test_a_long_name_is_within_the_limits(read):
     assert len(read(CUSTOMERS, f"id,name\n1,{'é' * 10_000}\n").rows["name"][0]) == 10_000
 

@@ -112,13 +112,12 @@ class Records:
         cells = self[name]
         distinct = cells.drop_nulls().unique()
         results = [cleaner(cell) for cell in distinct.to_list()]
-        places = cells.replace_strict(
-            distinct, pl.int_range(len(distinct), eager=True), default=len(distinct)
-        )
+        count = len(distinct)
+        # Blank cells get the place after the last.
+        places = cells.replace_strict(distinct, pl.int_range(count, eager=True), default=count)
         values = [result.value for result in results]
-        self[name] = (_lists([*values, []]) if dtype == TEXTS else pl.Series([*values, None], dtype=dtype))[
-            places
-        ]
+        cleaned = text_lists([*values, []]) if dtype == TEXTS else pl.Series([*values, None], dtype=dtype)
+        self[name] = cleaned[places]
         if faults := [(place, *fault) for place, result in enumerate(results) for fault in result.faults]:
             causes = pl.DataFrame(faults, {"place": places.dtype, "value": TEXT, "cause": TEXT}, orient="row")
             found = pl.DataFrame({"line": self.lines, "place": places}).join(causes, "place").drop("place")
@@ -162,12 +161,7 @@ class Records:
             return self.blanks()
         places = pl.select(pl.any_horizontal(changed.values())).to_series().arg_true()
         members = [
-            pl.when(where[places]).then(
-                pl.struct(self.delivered[name][places].alias(name))
-                .struct.json_encode()
-                .str.slice(1)
-                .str.head(-1)
-            )
+            pl.when(where[places]).then(_json_member(self.delivered[name][places].alias(name)))
             for name, where in changed.items()
         ]
         objects = pl.select("{" + pl.concat_str(members, separator=",", ignore_nulls=True) + "}")
@@ -181,10 +175,15 @@ def joined(columns: list[pl.Series], separator: str) -> pl.Series:
     ).to_series()
 
 
-def _lists(values: list[list[str]]) -> pl.Series:
+def text_lists(values: list[list[str]]) -> pl.Series:
     """Polars builds a column of lists from Python lists ten times slower than it splits texts."""
     texts = pl.Series(["\0".join(each) or None for each in values], dtype=TEXT)
     return texts.str.split("\0").fill_null([])
+
+
+def _json_member(cells: pl.Series) -> pl.Expr:
+    """`"name":"value"`, without the braces."""
+    return pl.struct(cells).struct.json_encode().str.slice(1).str.head(-1)
 
 
 def _changed(before: pl.Series, after: pl.Series) -> pl.Series:

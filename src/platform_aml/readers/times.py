@@ -9,21 +9,19 @@ from platform_aml.readers.records import Records, tidied
 from platform_aml.readers.values.dates import SPREADSHEET_EPOCH, Reading, readings
 from platform_aml.tables.declaration import DAY, TIME
 
-ZONE_HOURS = {
-    **{"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2},
-    **{
-        "EET": 2,
-        "EEST": 3,
-        "MSK": 3,
-        "HKT": 8,
-        "SGT": 8,
-        "JST": 9,
-        "EDT": -4,
-        "EST": -5,
-        "PDT": -7,
-        "PST": -8,
-    },
+ZONES_BY_HOURS = {
+    -8: "PST",
+    -7: "PDT",
+    -5: "EST",
+    -4: "EDT",
+    0: "Z UTC GMT WET",
+    1: "WEST BST CET MEZ",
+    2: "CEST MESZ EET",
+    3: "EEST MSK",
+    8: "HKT SGT",
+    9: "JST",
 }
+ZONE_HOURS = {zone: hours for hours, zones in ZONES_BY_HOURS.items() for zone in zones.split()}
 CLOCK = (
     r"(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,:](?<fraction>\d+))?)?"
     r" ?(?:(?<half>[AP])\.?M\.?|H|UHR)?"
@@ -88,35 +86,37 @@ def _spelled(
         _refuse_if_year_may_be_first(records, name, days)
     if day_first is None and (two_ways := [text for text, found in days.items() if len(found) > 1]):
         day_first = _order_shown(records, name, siblings, parts["day"].is_in(two_ways))
+    texts = pl.Series(list(days), dtype=pl.String)
     dates = pl.Series([_date(found, day_first) for found in days.values()], dtype=DAY)
-    day = pl.col("day").replace_strict(
-        pl.Series(list(days), dtype=pl.String), dates, default=None, return_dtype=DAY
-    )
-
-    def number(part: str) -> pl.Expr:
-        return pl.col(part).cast(pl.Int64, strict=False).fill_null(0)
-
-    half, hour = pl.col("half"), number("hour")
-    valid = (hour <= 24) & (number("minute") < 60) & (number("second") <= 60)
-    written = pl.when(valid).then(day.cast(TIME)) + pl.duration(
-        hours=pl.when(half.is_null() | (hour > 12)).then(hour).otherwise(hour % 12 + 12 * (half == "P")),
-        minutes=number("minute"),
-        seconds=number("second"),
-        microseconds=pl.col("fraction")
-        .str.pad_end(6, "0")
-        .str.head(6)
-        .cast(pl.Int64, strict=False)
-        .fill_null(0),
-    )
+    written = _at_time_of_day(pl.col("day").replace_strict(texts, dates, default=None, return_dtype=DAY))
     if zone:
-        offset = pl.col("zone").replace_strict(ZONE_HOURS, default=0) * 60 + pl.when(
-            pl.col("sign") == "-"
-        ).then(-1).otherwise(1) * (number("zone_hour") * 60 + number("zone_minute"))
-        zoned = pl.col("zone").is_not_null() | pl.col("sign").is_not_null()
-        written = (
-            pl.when(zoned).then(_from_utc(written - pl.duration(minutes=offset), zone)).otherwise(written)
-        )
+        written = _converted(written, zone)
     return parts.select(pl.coalesce(written, _counted(parts["day"], zone or "UTC"))).to_series()
+
+
+def _number(digits: pl.Expr) -> pl.Expr:
+    return digits.cast(pl.Int64, strict=False).fill_null(0)
+
+
+def _at_time_of_day(day: pl.Expr) -> pl.Expr:
+    hour, minute, second = (_number(pl.col(part)) for part in ("hour", "minute", "second"))
+    half = pl.col("half")
+    valid = (hour <= 24) & (minute < 60) & (second <= 60)
+    return pl.when(valid).then(day.cast(TIME)) + pl.duration(
+        hours=pl.when(half.is_null() | (hour > 12)).then(hour).otherwise(hour % 12 + 12 * (half == "P")),
+        minutes=minute,
+        seconds=second,
+        microseconds=_number(pl.col("fraction").str.pad_end(6, "0").str.head(6)),
+    )
+
+
+def _converted(written: pl.Expr, zone: str) -> pl.Expr:
+    """Only the times that state a zone or an offset."""
+    named = pl.col("zone").replace_strict(ZONE_HOURS, default=0) * 60
+    sign = pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
+    offset = named + sign * (_number(pl.col("zone_hour")) * 60 + _number(pl.col("zone_minute")))
+    is_zoned = pl.col("zone").is_not_null() | pl.col("sign").is_not_null()
+    return pl.when(is_zoned).then(_from_utc(written - pl.duration(minutes=offset), zone)).otherwise(written)
 
 
 def _from_utc(times: pl.Expr, zone: str) -> pl.Expr:

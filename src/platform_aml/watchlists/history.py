@@ -1,5 +1,6 @@
 """What each version of a list added, changed and removed."""
 
+from dataclasses import dataclass
 from datetime import datetime
 
 import polars as pl
@@ -7,6 +8,21 @@ import polars as pl
 from platform_aml.readers.lists.watch_list import WatchList
 from platform_aml.tables.declaration import TEXTS
 from platform_aml.tables.watchlists import LIST_ENTRIES, LIST_VERSIONS
+
+
+@dataclass(frozen=True)
+class Revision:
+    """What one run made of one list."""
+
+    name: str
+    # None if the list is withdrawn.
+    delivered: WatchList | None
+    entries: int
+    changes: pl.DataFrame
+
+    @property
+    def version(self) -> str:
+        return self.delivered.version if self.delivered else "withdrawn"
 
 
 def changes_between(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
@@ -31,40 +47,34 @@ def changes_between(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([added, altered.sort("entry_id")], how="diagonal")
 
 
-def with_version(
-    versions: pl.DataFrame,
-    name: str,
-    delivered: WatchList | None,
-    entries: int,
-    changes: pl.DataFrame,
-    run_id: str,
-    now: datetime,
-) -> pl.DataFrame:
+def stamped_changes(revision: Revision, run_id: str, now: datetime) -> pl.DataFrame:
+    stamp = {"list": revision.name, "version": revision.version, "run_id": run_id, "in_force_from": now}
+    return revision.changes.with_columns(**{column: pl.lit(value) for column, value in stamp.items()})
+
+
+def with_version(versions: pl.DataFrame, revision: Revision, run_id: str, now: datetime) -> pl.DataFrame:
     """End the list's version in force and begin the next, unless they are the same in every way."""
-    is_current = (pl.col("list") == name) & pl.col("in_force_until").is_null()
+    delivered, changes = revision.delivered, revision.changes
+    is_current = (pl.col("list") == revision.name) & pl.col("in_force_until").is_null()
     files = sorted(file.file for file in delivered.files) if delivered else []
-    same = versions.filter(is_current, version=version_of(delivered)).height
-    if changes.is_empty() and (same or delivered is None):
-        moved = pl.when(is_current & (delivered is not None)).then(pl.lit(files, TEXTS)).otherwise("files")
-        return versions.with_columns(files=moved)
+    if changes.is_empty() and delivered is None:
+        return versions
+    if changes.is_empty() and versions.filter(is_current, version=revision.version).height:
+        return versions.with_columns(files=pl.when(is_current).then(pl.lit(files, TEXTS)).otherwise("files"))
     begun = {
-        "list": name,
-        "version": version_of(delivered),
+        "list": revision.name,
+        "version": revision.version,
         "run_id": run_id,
         "in_force_from": now,
         "published": delivered and delivered.published,
         "serial": delivered and delivered.serial,
         "files": files,
         "complete": not (delivered and delivered.faults),
-        "entries": entries,
+        "entries": revision.entries,
         **{change: (changes["change"] == change).sum() for change in ("added", "changed", "removed")},
     }
     ended = versions.with_columns(in_force_until=pl.when(is_current).then(now).otherwise("in_force_until"))
     return pl.concat([LIST_VERSIONS.conform(ended), pl.DataFrame([begun], LIST_VERSIONS.schema)])
-
-
-def version_of(delivered: WatchList | None) -> str:
-    return delivered.version if delivered else "withdrawn"
 
 
 def _hashes(entries: pl.DataFrame) -> pl.Series:

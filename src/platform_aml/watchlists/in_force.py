@@ -12,6 +12,7 @@ from platform_aml.readers.lists.watch_list import ListsRead, WatchList
 from platform_aml.tables.findings import Finding
 
 CHECKS = ("unreadable_list", "incomplete_list", "older_list", "unread_entries", "list_gaps")
+_WORD = r"[\w.-]+"
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class Standing:
 
 def standing_versions(versions: pl.DataFrame) -> dict[str, Standing]:
     current = versions.filter(pl.col("in_force_until").is_null(), pl.col("entries") > 0)
-    return {name: Standing(*facts) for name, *facts in current["list", *Standing.__annotations__].rows()}
+    rows = current["list", "published", "serial", "files", "complete"].rows()
+    return {name: Standing(*facts) for name, *facts in rows}
 
 
 def has_broken_file(standing: Standing, failures: Collection[str]) -> bool:
@@ -48,8 +50,10 @@ def reason_to_hold_back(delivered: WatchList, standing: Standing | None, read: L
 
 def unread_entries(delivered: WatchList, before: pl.DataFrame) -> pl.DataFrame:
     """Entries in force that are missing only because their new row couldn't be read."""
-    words = delivered.unread["raw"].str.extract_all(r"[\w.-]+").explode().drop_nulls()
-    named = before.filter(pl.col("id").is_in(words.implode()))
+    if delivered.unread.is_empty():
+        return before.clear()
+    words = delivered.unread["raw"].str.extract_all(_WORD).explode().drop_nulls().implode()
+    named = before.filter(pl.col("id").str.extract_all(_WORD).list.eval(pl.element().is_in(words)).list.all())
     return named.join(delivered.entries.select("entry_id"), on="entry_id", how="anti")
 
 
@@ -63,8 +67,8 @@ def with_links_of(
         pl.col("entry_id").is_in(pl.concat([links["source_id"], links["target_id"]]).implode())
     )
     related = pl.concat([delivered.related, related]).unique("entry_id", keep="first", maintain_order=True)
-    is_listed = pl.col("entry_id").is_in(stays) | pl.col("entry_id").is_in(
-        delivered.entries["entry_id"].implode()
+    is_listed = pl.col("entry_id").is_in(
+        pl.concat([staying["entry_id"], delivered.entries["entry_id"]]).implode()
     )
     return pl.concat([delivered.links, links]).unique(maintain_order=True), related.filter(~is_listed)
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import polars as pl
-
 from platform_aml.readers.lists import ListsRead, WatchList, read_lists
 from platform_aml.readers.loaded import Loaded
 from platform_aml.readers.sources import Source
@@ -15,6 +13,7 @@ from platform_aml.tables.watchlists import (
     RELATED_PARTIES,
 )
 from platform_aml.watchlists import history, in_force
+from platform_aml.watchlists.history import Revision
 from platform_aml.workspace.accounts import Delivery, record_deliveries
 from platform_aml.workspace.intake import FAILED_CHECK, feed_sources, has_errors, union, validate_rows
 from platform_aml.workspace.removals import held_removals
@@ -29,15 +28,29 @@ def take_in_lists(step: Step) -> None:
     step.report(in_force.file_findings(read))
     standing = in_force.standing_versions(step.read(LIST_VERSIONS))
     held_back = dict.fromkeys(_invalid_lists(step, read.lists), FAILED_CHECK)
+    revisions = []
     for delivered in read.lists:
         step.report(in_force.list_findings(delivered, standing.get(delivered.name)))
         if reason := in_force.reason_to_hold_back(delivered, standing.get(delivered.name), read):
             held_back[delivered.name] = reason
         elif delivered.name not in held_back:
-            _put_in_force(step, delivered)
+            revisions.append(_put_in_force(step, delivered))
     for name in sorted(standing.keys() - {delivered.name for delivered in read.lists}):
-        if in_force.has_broken_file(standing[name], read.failures) or not _withdraw(step, name):
+        if not in_force.has_broken_file(standing[name], read.failures) and (gone := _withdraw(step, name)):
+            revisions.append(gone)
+        else:
             held_back[name] = "no file holds it"
+    _extend_history(step, revisions)
+    _account_for_files(step, read, held_back, standing, sources)
+
+
+def _account_for_files(
+    step: Step,
+    read: ListsRead,
+    held_back: dict[str, str],
+    standing: dict[str, in_force.Standing],
+    sources: dict[str, Source],
+) -> None:
     still_serving = [file for name in held_back.keys() & standing.keys() for file in standing[name].files]
     deliveries = {one.loaded.file: one for one in _deliveries(read, held_back, sources)}
     used = {file for file, one in deliveries.items() if not one.held_back}
@@ -59,7 +72,7 @@ def _invalid_lists(step: Step, lists: list[WatchList]) -> Iterator[str]:
         yield from (one.name for one in lists if has_errors(validate(LIST_ENTRIES, one.entries)[0]))
 
 
-def _put_in_force(step: Step, delivered: WatchList) -> None:
+def _put_in_force(step: Step, delivered: WatchList) -> Revision:
     name = delivered.name
     before = step.read(LIST_ENTRIES, [name])
     entries, links, related = delivered.entries, delivered.links, delivered.related
@@ -74,38 +87,28 @@ def _put_in_force(step: Step, delivered: WatchList) -> None:
         )
     for table, rows in ((LIST_ENTRIES, entries), (LIST_LINKS, links), (RELATED_PARTIES, related)):
         step.write(table, rows, name)
-    _record(step, name, delivered, before, entries)
+    return Revision(name, delivered, entries.height, history.changes_between(before, entries))
 
 
-def _withdraw(step: Step, name: str) -> bool:
+def _withdraw(step: Step, name: str) -> Revision | None:
     """A list whose files are gone has shrunk to nothing, so it too waits for a user's word."""
     before = step.read(LIST_ENTRIES, [name])
     if held_removals(step, name, before, before.clear(), "entry_id").height:
-        return False
+        return None
     for table in (LIST_ENTRIES, LIST_LINKS, RELATED_PARTIES):
         step.drop(table, [name])
-    _record(step, name, None, before, before.clear())
-    return True
+    return Revision(name, None, 0, history.changes_between(before, before.clear()))
 
 
-def _record(
-    step: Step, name: str, delivered: WatchList | None, before: pl.DataFrame, after: pl.DataFrame
-) -> None:
-    changes = history.changes_between(before, after)
+def _extend_history(step: Step, revisions: list[Revision]) -> None:
+    if not revisions:
+        return
     run_id, now = step.run.run_id, step.run.as_of
-    versions = history.with_version(
-        step.read(LIST_VERSIONS), name, delivered, after.height, changes, run_id, now
-    )
+    versions = step.read(LIST_VERSIONS)
+    for revision in revisions:
+        versions = history.with_version(versions, revision, run_id, now)
     step.write(LIST_VERSIONS, versions)
-    if changes.height:
-        stamp = {
-            "list": name,
-            "version": history.version_of(delivered),
-            "run_id": run_id,
-            "in_force_from": now,
-        }
-        stamped = changes.with_columns(**{column: pl.lit(value) for column, value in stamp.items()})
-        step.append(LIST_CHANGES, stamped)
+    step.append(LIST_CHANGES, union([history.stamped_changes(each, run_id, now) for each in revisions]))
 
 
 def _deliveries(read: ListsRead, held_back: dict[str, str], sources: dict[str, Source]) -> Iterator[Delivery]:

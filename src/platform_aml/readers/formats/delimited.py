@@ -16,7 +16,7 @@ import polars as pl
 
 from platform_aml.export import without_guard
 from platform_aml.readers import limits
-from platform_aml.readers.formats.encoding import opened
+from platform_aml.readers.formats.encoding import opened, rest_of_line
 from platform_aml.readers.formats.request import FAULT, HEADER_ROWS, LINE, Request, numbered
 
 CUT_OFF = "the file ends in the middle of this row"
@@ -41,16 +41,10 @@ class Lines:
         return self
 
     def __next__(self) -> str:
-        if not (line := self.waiting.popleft() if self.waiting else self.rest_of_line()):
+        if not (line := self.waiting.popleft() if self.waiting else rest_of_line(self.file, self.request)):
             raise StopIteration
         self.count += 1
         self.taken.append(line)
-        return line
-
-    def rest_of_line(self) -> str:
-        line = self.file.readline(limits.LINE_CHARACTERS)
-        if len(line) == limits.LINE_CHARACTERS:
-            raise self.request.error(f"a line is longer than the limit of {len(line):,} characters")
         return line
 
     def put_back(self, lines: list[str]) -> None:
@@ -58,7 +52,9 @@ class Lines:
         self.count -= len(lines)
 
     def block(self) -> str:
-        text = "".join(self.waiting) + self.file.read(BLOCK_CHARACTERS) + self.rest_of_line()
+        text = (
+            "".join(self.waiting) + self.file.read(BLOCK_CHARACTERS) + rest_of_line(self.file, self.request)
+        )
         self.waiting.clear()
         return text
 

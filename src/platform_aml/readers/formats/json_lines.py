@@ -1,17 +1,18 @@
 """JSON Lines, or one array of objects. Values are read as text, so a field needn't have one type."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TextIO
 
 import polars as pl
 
-from platform_aml.readers.formats.delimited import Lines
-from platform_aml.readers.formats.encoding import opened
+from platform_aml.readers.formats.encoding import opened, rest_of_line
 from platform_aml.readers.formats.request import FAULT, LINE, UNREAD, Request
 
 BATCH_ROWS = 50_000
+OPENING_CHARACTERS = 64
 DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
 
@@ -20,7 +21,7 @@ def batches(request: Request) -> Iterator[pl.DataFrame]:
     request.dialect.has_numbers = True
     frames = [_frame([], request)]
     with opened(request) as file:
-        numbered = enumerate(_records(iter(Lines(file, request).rest_of_line, ""), request), 1)
+        numbered = enumerate(_records(file, request), 1)
         while records := [record | {LINE: line} for line, record in islice(numbered, BATCH_ROWS)]:
             frames.append(_frame(records, request))
     cells = pl.concat(frames, how="diagonal")
@@ -29,13 +30,15 @@ def batches(request: Request) -> Iterator[pl.DataFrame]:
     yield cells
 
 
-def _records(lines: Iterator[str], request: Request) -> Iterator[dict[str, Any]]:
-    first = next(lines, "")
-    if not first.lstrip().startswith("["):
-        return map(_from_line, chain([first], lines))
+def _records(file: TextIO, request: Request) -> Iterable[dict[str, Any]]:
+    is_array = file.read(OPENING_CHARACTERS).lstrip().startswith("[")
+    file.seek(0)
+    if not is_array:
+        return map(_from_line, iter(partial(rest_of_line, file, request), ""))
+    # Programs write an array on one line, so the limit for lines can't hold here.
     try:
-        return map(_from_value, DECODER.decode("".join(chain([first], lines))))
-    except (ValueError, RecursionError) as error:
+        return [_from_value(value) for value in DECODER.decode(file.read())]
+    except (json.JSONDecodeError, RecursionError) as error:
         raise request.error(f"not a JSON array: {error}") from error
 
 

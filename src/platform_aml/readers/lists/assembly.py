@@ -1,17 +1,17 @@
 """From a format's statements to clean entries, links and related parties."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import polars as pl
-import pyarrow
 
 from platform_aml.readers.lists.dates import order_shown, written_day
 from platform_aml.readers.lists.draft import Draft, Link, NamedLink
 from platform_aml.readers.lists.files import content_hash
 from platform_aml.readers.lists.watch_list import WatchList
 from platform_aml.readers.loaded import Loaded
+from platform_aml.readers.records import text_lists
 from platform_aml.readers.values.birth_dates import birth_dates
 from platform_aml.readers.values.countries import countries, country_code
 from platform_aml.readers.values.identifiers import identifier
@@ -22,7 +22,7 @@ from platform_aml.tables.quality import REJECTED_ROWS, SET_ASIDE_VALUES
 from platform_aml.tables.watchlists import LIST_ENTRIES, LIST_LINKS, RELATED_PARTIES, TOPICS
 
 _LONGEST_COUNTRY_WORDS = 7
-_EARLIEST_BIRTH = "1800"
+_EARLIEST_BIRTH = "1500"
 _FIELDS = [name for name in LIST_ENTRIES.schema if name not in ("entry_id", "list", "id", "risk")]
 
 
@@ -34,11 +34,11 @@ def assemble(draft: Draft) -> WatchList:
     parties = pl.concat([parties, strangers], how="diagonal").with_columns(
         pl.col(name).fill_null([]) for name in _FIELDS if LIST_ENTRIES.schema[name] == TEXTS
     )
-    list_name = pl.lit(draft.name).alias("list")
-    parties = parties.with_columns(list_name, entry_id=f"{draft.name}:" + pl.col("id"))
+    list_name, prefix = pl.lit(draft.name).alias("list"), f"{draft.name}:"
+    parties = parties.with_columns(list_name, entry_id=prefix + pl.col("id"))
     linked = pl.col("id").is_in(pl.concat([links["source_id"], links["target_id"]]).implode())
     links = links.with_columns(
-        list_name, *((f"{draft.name}:" + pl.col(end)).alias(end) for end in Link._fields[:2])
+        list_name, source_id=prefix + pl.col("source_id"), target_id=prefix + pl.col("target_id")
     )
     return WatchList(
         name=draft.name,
@@ -59,7 +59,7 @@ def _birth_dates(text: str, day_first: bool | None) -> list[str]:
     found = [born for form in (text.removeprefix("circa "), text) for born in birth_dates(form, day_first)]
     # Taken as it stands, such a year would contradict every customer's, and so clear the right one.
     if any(born < _EARLIEST_BIRTH for born in found):
-        raise ValueError("not a living person's year; it may be of the Hijri calendar")
+        raise ValueError("probably a year of the Hijri calendar")
     return found
 
 
@@ -85,7 +85,7 @@ def _countries_in(text: str) -> list[str]:
     return found
 
 
-_READERS: dict[str, Callable[[str], list[str | None] | list[str]]] = {
+_READERS: dict[str, Callable[[str], Sequence[str | None]]] = {
     "type": lambda text: [party_type(text)],
     "gender": lambda text: [gender(text)],
     "country": _countries_in,
@@ -105,25 +105,22 @@ def _cleaned(statements: pl.DataFrame, day_first: bool | None) -> tuple[pl.DataF
         "birth_date": partial(_birth_dates, day_first=day_first),
         "listed_on": partial(_listing_day, day_first=listing_order),
     }
-    clean, causes = [], []
+    clean: list[list[str]] = []
+    causes = []
     for field, value in distinct.iter_rows():
         read, cause = readers.get(field), None
         # The topic `unknown` would be tidied away.
         text = value if field == "topic" else tidy(value)
         try:
-            clean.append(read(text) if read and text else [text])
+            clean.append(list(filter(None, read(text) if read and text else [text])))
         except ValueError as error:
             clean.append([])
             cause = str(error)
         causes.append(cause)
-    distinct = distinct.with_columns(clean=_as_lists(clean), cause=pl.Series(causes, dtype=pl.String))
+    distinct = distinct.with_columns(clean=text_lists(clean), cause=pl.Series(causes, dtype=pl.String))
     read_ones = statements.join(distinct, on=["field", "value"], maintain_order="left")
     good = read_ones.select("id", "field", value="clean").explode("value").drop_nulls("value")
     return good.unique(maintain_order=True), read_ones.drop_nulls("cause").drop("clean")
-
-
-def _as_lists(values: list) -> pl.Series:
-    return pl.Series(pyarrow.array(values, pyarrow.list_(pyarrow.string())))
 
 
 def _parties(statements: pl.DataFrame) -> pl.DataFrame:

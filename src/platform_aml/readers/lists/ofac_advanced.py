@@ -130,7 +130,7 @@ class _Reader:
                 ofac.state_feature(self.draft, party, label, country or ", ".join(parts.values()))
         if label == "Birthdate":
             for period in feature.iterfind("FeatureVersion/DatePeriod"):
-                days = [_date(day) for day in period.iterfind("*/*")] or [""]
+                days = list(filter(None, map(_date, period.iterfind("*/*")))) or [""]
                 approximate = period.find("*[@Approximate='true']") is not None
                 self.draft.state(party, birth_date=birth_period(min(days), max(days), approximate))
 

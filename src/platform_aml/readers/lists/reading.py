@@ -83,7 +83,8 @@ def _introduce_neighbours(files: list[ListFile], scratch: Path) -> None:
     for main in mains:
         main.neighbours = [file for file in files if file.folder == main.folder or file.folder not in folders]
         for neighbour in main.neighbours:
-            neighbour.neighbours += [main] * (neighbour not in mains)
+            if neighbour not in mains:
+                neighbour.neighbours.append(main)
         given = {Path(file.label).name for file in files if file.folder == main.folder}
         if Path(main.folder).is_absolute() and Path(main.folder).is_dir():
             main.neighbours += _files_beside(main, given, scratch)
