@@ -42,7 +42,7 @@ def deliver(workspace: Workspace) -> None:
         (workspace.inbox / name).write_text("\n".join([header, *lines]))
 
     write("watchlists/own.csv", "id,name", [f"1,{LISTED}", "2,Kyzylbash Combine"])
-    people = [f"hub{size},Kyzylbash Combine,," for size in LINKS]
+    people = [f"hub{size},Kyzylbash Combine,,tax:H{size}" for size in LINKS]
     people += [f"long{size},{''.join(rng.choices('abcdefg hi', k=size))},," for size in LETTERS]
     people += [
         f"twin{size}-{n},{LISTED},1970-01-0{len(str(size))},tax:T{size}"
@@ -64,22 +64,17 @@ def deliver(workspace: Workspace) -> None:
 
 
 def add_runs(workspace: Workspace) -> None:
-    """Runs that change only their own record. Every hundredth has a new model."""
-    store = workspace.store
-    record = store.snapshot().read(RUNS).row(0, named=True)
-    draft = store.draft(store.snapshot().run)
-    for count in range(RUN_COUNT):
-        with store.running(f"run{count}") as run:
-            own = {
-                "run_number": run.number,
-                "run_id": run.run_id,
-                "as_of": run.as_of,
-                "models": str(count // 100),
-            }
-            draft.append(RUNS, pl.DataFrame([record | own]))
-            store.manifest.commit(run.number, draft.changes)
-            store.manifest.end_run(run, "published")
-    store.repair_warehouse()
+    """As if many runs had followed with nothing new, but for a model in every hundredth."""
+    store, count = workspace.store, pl.int_range(RUN_COUNT, eager=True)
+    with store.running("many") as run:
+        draft = store.draft(run)
+        first = draft.read(RUNS)[[0] * RUN_COUNT]
+        later = {"run_number": count + 2, "run_id": count, "models": count // 100}
+        draft.append(
+            RUNS, first.with_columns(**later, as_of=pl.col("as_of") + pl.duration(milliseconds=count + 1))
+        )
+        store.manifest.commit(run.number, draft.changes)
+        store.publish(run)
 
 
 def time_commands(bench: Bench, workspace: Workspace) -> Iterator[Figure]:
@@ -107,9 +102,7 @@ def time_commands(bench: Bench, workspace: Workspace) -> Iterator[Figure]:
         seconds = seconds_of(lambda view=view: ask(workspace.store, f"from {view}"))
         yield Figure(f"all of the view `{view}`", f"{1000 * seconds:.0f} ms")
     for command in (["status"], ["backup", beside / "copy"]):
-        yield Figure(
-            f"`aml {command[0]}`, {FILES:,} files and {RUN_COUNT:,} runs", str(bench.aml(*command, *home))
-        )
+        yield Figure(f"`aml {command[0]}`, with {FILES:,} files", str(bench.aml(*command, *home)))
 
 
 def time_pages(client: httpx.Client, workspace: Workspace) -> Iterator[Figure]:

@@ -43,7 +43,7 @@ def stale_on(home, day, table, rows):
     store = Workspace(home).store
     with store.running("run") as run:
         draft = store.draft(run)
-        draft.write(table, pl.DataFrame(rows))
+        draft.write(table, pl.concat([table.empty(), pl.DataFrame(rows)], how="diagonal_relaxed"))
     findings = health_findings(draft, Operations(), datetime.fromisoformat(day))
     return [finding.message.split()[0] for finding in findings if finding.check == "freshness"]
 

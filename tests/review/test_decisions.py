@@ -103,6 +103,16 @@ def test_an_escalation_is_for_an_approver_to_settle(office):
     assert office.status(item) == "confirmed"
 
 
+def test_what_waits_for_an_approver_leaves_the_queue_of_analysts_until_it_is_taken_back(office):
+    item, ana = office.item(HIGH_RISK), office.user("ana")
+    for action in ("escalate", "dismiss"):
+        ana.decide(item, action)
+        assert [item in office.user(name).get("/queue").text for name in ("ana", "pia")] == [False, True]
+        assert item in ana.get("/queue?show=waiting").text
+        ana.decide(item, "reopen")
+        assert item in ana.get("/queue").text
+
+
 def test_a_decision_needs_a_note(office):
     answer = office.user("ana").decide(office.item(LOW_RISK), "dismiss", note="  ")
     assert answer.status_code == 400

@@ -215,4 +215,4 @@ def test_markup_in_a_name_or_a_note_stays_text_and_a_formula_is_guarded(office_o
         assert "&lt;img src=x" in page, path
         assert "<img" not in page, path
     assert "<img" not in ana.get("/queue", params={"search": f'">{MARKUP}'}).text
-    assert ",'=Rosa Pellimont" in ana.get("/queue.csv").text
+    assert ",'=Rosa Pellimont" in ana.get("/queue.csv?show=waiting").text

@@ -9,8 +9,10 @@ from platform_aml.errors import UsageError
 from platform_aml.store.files import UNFINISHED, put_in_place, scratch
 from platform_aml.workspace.home import Workspace
 
-# Rebuilt when needed, or copied through SQLite.
-NOT_IN_STORE = shutil.ignore_patterns("*.sqlite*", "*.lock", "warehouse.stamp", "spill", f"{UNFINISHED}*")
+# Rebuilt when needed, copied through SQLite, or gone again before it could be copied.
+NOT_IN_STORE = shutil.ignore_patterns(
+    "*.sqlite*", "*.lock", "*.unfinished", "warehouse.stamp", "spill", f"{UNFINISHED}*"
+)
 
 
 def back_up(workspace: Workspace, destination: Path) -> None:

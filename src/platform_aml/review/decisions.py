@@ -44,7 +44,6 @@ class Standing:
     number: int = 0
     status: str = "open"
     decided_by: str = ""
-    note: str | None = None
 
     @property
     def version(self) -> str:
@@ -56,7 +55,7 @@ def standing_of(trail: Trail, item: Item) -> Standing:
     events = trail.read("item_id = ? and basis = ?", item["item_id"], item["basis"])
     if events.is_empty():
         return Standing(item["basis"])
-    return Standing(item["basis"], *events.select("number", "status", "decided_by", "note").row(-1))
+    return Standing(item["basis"], *events.select("number", "status", "decided_by").row(-1))
 
 
 def needs_approval(item: Item, settings: Review) -> bool:
@@ -68,11 +67,12 @@ def allowed_actions(standing: Standing, user: User) -> tuple[str, ...]:
         return ("reopen",)
     if standing.status == "open":
         return ("dismiss", "confirm", "escalate")
-    if standing.status == "escalated":
-        return ("dismiss", "confirm", "reopen") if user.is_approver else ()
-    if user.name == standing.decided_by:
-        return ("reopen",)
-    return ("approve", "confirm", "reopen") if user.is_approver else ()
+    is_own = user.name == standing.decided_by
+    if user.is_approver and standing.status == "escalated":
+        return ("dismiss", "confirm", "reopen")
+    if user.is_approver and not is_own:
+        return ("approve", "confirm", "reopen")
+    return ("reopen",) if is_own else ()
 
 
 def decide(store: Store, item: Item, user: User, action: str, note: str, seen: str, settings: Review) -> str:

@@ -9,6 +9,7 @@ import polars as pl
 
 from platform_aml.review.kinds import KINDS
 from platform_aml.review.trail import Trail
+from platform_aml.review.users import User
 from platform_aml.settings import Settings
 from platform_aml.store.snapshot import Snapshot
 from platform_aml.store.store import now
@@ -31,8 +32,8 @@ class Filters:
     """Blank means any."""
 
     search: str = ""
-    # Or one status, or `overdue`, `discarded` or `all`.
-    show: str = "waiting"
+    # What waits for this user. Or one status, or `waiting`, `overdue`, `discarded` or `all`.
+    show: str = "mine"
     kind: str = ""
     decision: str = ""
     band: str = ""
@@ -49,9 +50,9 @@ class Worklist:
     # For what is worked out from these rows, and so is dropped with them.
     memo: dict[str, Any] = field(default_factory=dict)
 
-    def places(self, filters: Filters) -> pl.Series:
+    def places(self, filters: Filters, user: User) -> pl.Series:
         """The rows that pass, in the order of work. A payment moves up as its deadline nears."""
-        found = self.rows.select(pl.arg_where(_chosen(filters))).to_series()
+        found = self.rows.select(pl.arg_where(_chosen(filters, user))).to_series()
         for word in filters.search.split()[:MOST_SEARCH_WORDS]:
             found = found.filter(
                 self.rows.select("names", "reason")[found].select(_mentions(word)).to_series()
@@ -154,14 +155,16 @@ def is_overdue() -> pl.Expr:
     return IS_WAITING & (pl.col("deadline") < now())
 
 
-def _chosen(filters: Filters) -> pl.Expr:
+def _chosen(filters: Filters, user: User) -> pl.Expr:
+    is_open = IS_WAITING & (pl.col("status") == "open")
     shown = {
+        "mine": IS_WAITING if user.is_approver else is_open,
         "waiting": IS_WAITING,
         "overdue": is_overdue(),
         "discarded": (pl.col("decision") == "discard") & ~pl.col("taken_up"),
         "all": pl.col("row").is_not_null(),
         **{status: pl.col("status") == status for status in STATUSES},
-        "open": IS_WAITING & (pl.col("status") == "open"),
+        "open": is_open,
     }
     wanted = {name: getattr(filters, name) for name in _FEW_VALUES}
     return pl.all_horizontal(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import polars as pl
 
 from platform_aml.review.records import Row, filled_fields, listed, row_where
+from platform_aml.store.draft import day_key
 from platform_aml.store.snapshot import Snapshot
 from platform_aml.tables.alarms import ALARM_TRIAGE
 from platform_aml.tables.inputs import ALARMS, CUSTOMERS
@@ -12,6 +13,8 @@ from platform_aml.web.drawings.links import Link, draw_links
 from platform_aml.web.drawings.trades import draw_trades
 from platform_aml.web.marked_payment import marked_payment
 from platform_aml.web.neighbourhood import draw_neighbourhood, link_in_words
+
+RECENT_DAYS = 60
 
 
 def _list_match(published: Snapshot, item: Row, evidence: Row) -> Row:
@@ -43,9 +46,13 @@ def _trade_anomaly(published: Snapshot, item: Row, evidence: Row) -> Row:
 
 def _alarm(published: Snapshot, item: Row, evidence: Row) -> Row:
     this = pl.col("alarm_id") == item["reference_id"]
-    triaged = published.scan(ALARM_TRIAGE).filter(this, basis=item["basis"])
-    days = triaged.select(pl.col("raised_at").dt.date().cast(pl.String))
-    found = published.scan(ALARMS, days.collect().to_series()).filter(this).collect()
+    days = list(published.parts(ALARM_TRIAGE))
+    # Each day is a file, and years of them are slow to open. Most alarms at the desk are recent.
+    for some in (days[-RECENT_DAYS:], days[:-RECENT_DAYS]):
+        triaged = published.scan(ALARM_TRIAGE, some).filter(this, basis=item["basis"])
+        if raised_on := triaged.select(day_key(ALARM_TRIAGE)).collect().to_series().to_list():
+            break
+    found = published.scan(ALARMS, raised_on).filter(this).collect()
     return {"alarm": next(found.iter_rows(named=True), {})}
 
 

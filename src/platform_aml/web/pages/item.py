@@ -1,11 +1,11 @@
 import json
-from typing import Any
 
 import polars as pl
 from fastapi import HTTPException, Response
 from fastapi.responses import RedirectResponse
 
 from platform_aml.review import decisions
+from platform_aml.review.records import Row
 from platform_aml.review.worklist import Filters, Worklist
 from platform_aml.web.access import LoggedIn, OwnForm, Visit, page_router
 from platform_aml.web.evidence import EVIDENCE_OF
@@ -36,12 +36,13 @@ def decide(visit: LoggedIn, item_id: str, filters: ChosenFilters, form: OwnForm)
         return _show(
             visit, worklist, item, filters, status_code, problem=f"Not recorded: {refusal}", note=note
         )
-    following = item_id if action == "reopen" else _neighbours(worklist, item, filters)[1]
+    _, next_id = _neighbours(worklist, item, worklist.places(filters, visit.user))
+    following = item_id if action == "reopen" else next_id
     then = f"/items/{following}" if following else "/queue"
     return RedirectResponse(address(then, **parameters_of(filters), done=item_id), 303)
 
 
-def _find(worklist: Worklist, item_id: str) -> dict[str, Any]:
+def _find(worklist: Worklist, item_id: str) -> Row:
     if item := worklist.item(item_id):
         return item
     raise HTTPException(404, "There is no such item now. If a run closed it, the party's history says why.")
@@ -50,7 +51,7 @@ def _find(worklist: Worklist, item_id: str) -> dict[str, Any]:
 def _show(
     visit: Visit,
     worklist: Worklist,
-    item: dict[str, Any],
+    item: Row,
     filters: Filters,
     status_code: int = 200,
     **values: object,
@@ -77,23 +78,22 @@ def _show(
         related=worklist.rows[related.head(MOST_RELATED)].rows(named=True),
         related_count=len(related),
         related_standing=(worklist.rows["status"].gather(related) != "dismissed").sum(),
-        neighbours=_neighbours(worklist, item, filters),
+        neighbours=_neighbours(worklist, item, worklist.places(filters, visit.user)),
         carried=parameters_of(filters),
         **EVIDENCE_OF[item["kind"]](worklist.published, item, evidence),
         **values,
     )
 
 
-def _related(worklist: Worklist, item: dict[str, Any]) -> pl.Series:
+def _related(worklist: Worklist, item: Row) -> pl.Series:
     """The rows of the payment's other hits, or of the party's other items."""
     shared = "record_key" if item["kind"] == "payment_hit" else "party_id"
     same = pl.col(shared) == pl.lit(item[shared], pl.String)
     return worklist.rows.select(pl.arg_where(same & (pl.col("row") != item["row"]))).to_series()
 
 
-def _neighbours(worklist: Worklist, item: dict[str, Any], filters: Filters) -> tuple[str | None, str | None]:
-    """The items before and after it among those that pass the filters, whether or not it does."""
-    places = worklist.places(filters)
+def _neighbours(worklist: Worklist, item: Row, places: pl.Series) -> tuple[str | None, str | None]:
+    """The items before and after it among these rows, whether or not it is one of them."""
     at = places.index_of(item["row"])
     after = at + 1 if at is not None else int((places < item["row"]).sum())
     before = (after if at is None else at) - 1

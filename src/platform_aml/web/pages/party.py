@@ -4,6 +4,7 @@ from typing import Annotated
 import polars as pl
 from fastapi import HTTPException, Query, Response
 from fastapi.responses import RedirectResponse
+from pydantic import AfterValidator
 
 from platform_aml.review.dossier import dossier
 from platform_aml.review.records import Row, filled_fields, listed, row_where, rows_where
@@ -20,7 +21,7 @@ from platform_aml.web.rendering import address, download
 router = page_router()
 
 MOST_RECORDS, MOST_ITEMS, MOST_EVENTS = 12, 50, 500
-Id = Annotated[str, Query(alias="id")]
+Id = Annotated[str, Query(alias="id"), AfterValidator(str.strip)]
 
 
 @router.get("/party")
@@ -28,12 +29,14 @@ def party_page(visit: LoggedIn, known_as: Id) -> Response:
     """A party by its own id or a record's, or a list entry. A customer who has left has only a history."""
     worklist = visit.desk.worklist()
     published = worklist.published
-    party = _party(published, known_as.strip())
-    entry = {} if party else listed(published, known_as.strip())
+    party = _party(published, known_as)
+    entry = {} if party else listed(published, known_as)
     if not party and not entry:
-        if row_where(published, CUSTOMER_HISTORY, "id", known_as.strip()):
-            return RedirectResponse(address("/history", id=known_as.strip()), 303)
-        raise HTTPException(404, f"No party, customer or entry has the id '{known_as}'.")
+        if row_where(published, CUSTOMER_HISTORY, "id", known_as):
+            return RedirectResponse(address("/history", id=known_as), 303)
+        raise HTTPException(
+            404, f"No party, customer or entry has the id '{known_as}'. To find a name, search the queue."
+        )
     party_id = party.get("party_id") or entry["entry_id"]
     keys = [row["record_key"] for row in rows_where(published, PARTY_RECORDS, "party_id", [party_id])]
     records = [entry] if entry else rows_where(published, CUSTOMERS, "record_key", keys[:MOST_RECORDS])

@@ -17,7 +17,8 @@ PAGE_ROWS = 50
 # Writing a sheet is slow enough to hold up everyone else.
 MOST_SHEET_ROWS = 50_000
 CHOICES = {
-    "show": {name: label(name) for name in ("waiting", "overdue", *STATUSES, "discarded", "all")},
+    "show": {"mine": "Waiting for me", "waiting": "Waiting for anyone"}
+    | {name: label(name) for name in ("overdue", *STATUSES, "discarded", "all")},
     "kind": {"": "Any kind"} | {name: kind.label for name, kind in KINDS.items()},
     "decision": {"": "Match or review", "match": "Match", "review": "Review"},
     "band": {"": "Any risk"} | {band: label(band) for band in BANDS},
@@ -49,7 +50,7 @@ def queue_page(
     visit: LoggedIn, filters: ChosenFilters, page: Annotated[int, Query(ge=1)] = 1, done: str = ""
 ) -> Response:
     worklist = visit.desk.worklist()
-    places = worklist.places(filters)
+    places = worklist.places(filters, visit.user)
     pages = max(1, -(-len(places) // PAGE_ROWS))
     page = min(page, pages)
     return visit.page(
@@ -69,7 +70,7 @@ def queue_page(
 @router.get("/queue.{ending}")
 def export_queue(visit: LoggedIn, filters: ChosenFilters, ending: Literal["csv", "xlsx"]) -> Response:
     worklist = visit.desk.worklist()
-    places = worklist.places(filters)
+    places = worklist.places(filters, visit.user)
     if ending == "xlsx" and len(places) > MOST_SHEET_ROWS:
         raise HTTPException(400, f"Export more than {MOST_SHEET_ROWS:,} rows as CSV.")
     columns = pl.selectors.by_name(*RISK_VS_PROBABILITY.schema, "opened_at", require_all=False)
