@@ -17,10 +17,12 @@ def link_records(work: Step) -> None:
     from platform_aml.resolution.overrides import read_overrides
     from platform_aml.resolution.parties import resolve_parties
     from platform_aml.resolution.party_ids import party_changes
+    from platform_aml.workspace.party_names import update_names
 
-    previous = work.read(PARTY_RECORDS)
+    customers, previous = work.read(CUSTOMERS), work.read(PARTY_RECORDS)
     overrides = read_overrides(work.settings.resolution.overrides, work.settings)
-    parties = resolve_parties(work.read(CUSTOMERS), work.settings.resolution, previous, overrides)
+    names = update_names(work, customers)
+    parties = resolve_parties(customers, work.settings.resolution, previous, overrides, names)
     work.write(PARTY_RECORDS, parties.records)
     work.write(PARTY_OVERRIDES, overrides)
     work.append(PARTY_CHANGES, party_changes(previous, parties.records, work.run.as_of))

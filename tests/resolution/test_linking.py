@@ -80,6 +80,13 @@ ONE_PARTY = {
         named("Corvane International Ltd", FIRM, HOME),
         named("Corvane Intl Ltd", FIRM, HOME),
     ],
+    "a ship under a new name and flag": [
+        named(name, type="vessel", country=flag, identifiers="imo:9074729")
+        for name, flag in (("Halcyon Star", "PA"), ("Corvane", "LR"))
+    ],
+    "a passport that was still to be shown": [
+        named("Paul Rennick", BORN, identifiers=f"passport:{number}") for number in ("PENDING", "P100234")
+    ],
     "a renamed firm": [
         named("Corvane Ltd", FIRM, identifiers="registration:0443210"),
         named("Halcyon Freight Ltd", FIRM, identifiers="registration:0443210"),
@@ -135,6 +142,16 @@ TWO_PARTIES = {
     "a placeholder for an identifier": [
         named("Owen Penhale", identifiers="tax:000000000"),
         named("Ruth Akande", identifiers="tax:000000000"),
+    ],
+    "a word for an identifier": [named("John Smith", identifiers="passport:PENDING")] * 2,
+    "a stand-in for a name": [named("Name Withheld")] * 2,
+    "a stand-in for a firm's name": [named("[REDACTED - GDPR]", FIRM)] * 2,
+    "spouses with one tax number": [
+        named(name, HOME, identifiers="tax:44321077") for name in ("Mr Owen Penhale", "Mrs Ruth Penhale")
+    ],
+    "one number in two countries' registers": [
+        named(name, FIRM, country=country, identifiers="registration:443210")
+        for name, country in (("Corvane Ltd", "GB"), ("Halcyon GmbH", "DE"))
     ],
     "one bank": [
         named("Corvane Ltd", FIRM, identifiers="bic:DEUTDEFF"),

@@ -4,11 +4,14 @@ import random
 
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
+from platform_aml.resolution.cleaned_names import clean_names
 from platform_aml.resolution.model import fit
 from platform_aml.resolution.parties import resolve_parties
 from platform_aml.resolution.preparation import prepare
 from platform_aml.resolution.records import number_records
+from platform_aml.resolution.scoring import PAIR
 from platform_aml.settings.resolution import Resolution
 
 GIVEN = ["Oliver", "Thomas", "Greta", "Ruth", "Owen", "Ines", "Harriet", "Paul", "Simon", "Clara"]
@@ -69,6 +72,27 @@ def test_added_records_change_no_unrelated_party(resolve, bank, found):
     rng = random.Random(3)
     later = resolve(bank | {f"0.new{number}": person(rng) for number in range(500)}, found)
     assert later.join(found, on="record_key", how="semi").equals(found)
+
+
+def test_a_sample_of_the_settled_pairs_gives_the_same_model(customers, bank, monkeypatch):
+    monkeypatch.setattr("platform_aml.resolution.model._MOST_SETTLED_PAIRS", 3_000)
+    rows = prepare(number_records(customers(bank), Resolution()))
+    whole, sampled = fit(rows), fit(rows, settled=rows["record"].slice(4))
+    assert sampled.links.height < whole.links.height * 0.6
+    assert sampled.noisy and sampled.prior_bits == pytest.approx(whole.prior_bits, abs=0.2)
+    new_whole, new_sampled = (
+        model.links.filter(pl.col("unique_id_l") < 4, pl.col("probability") > 0.9).select(PAIR).sort(PAIR)
+        for model in (whole, sampled)
+    )
+    # The first person's four records and a twin, whom only the guard keeps apart.
+    assert new_sampled.height == 10 and new_sampled.equals(new_whole)
+
+
+def test_names_cleaned_earlier_are_as_if_cleaned_now_and_those_that_left_are_forgotten(customers):
+    stays = {"a": {"name": "Mr Owen Penhale", "type": "person"}, "b": {"name": "Corvane Ltd", "type": None}}
+    earlier = customers(stays | {"c": {"name": "Ruth Akande"}})
+    now = customers(stays | {"c": {"name": "Corvane Ltd", "type": "person", "aliases": "Ines Toth"}})
+    assert_frame_equal(clean_names(now, clean_names(earlier)), clean_names(now), check_row_order=False)
 
 
 def test_the_labelled_set(aml, shared, tmp_path):

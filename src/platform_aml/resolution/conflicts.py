@@ -55,10 +55,15 @@ class Guard:
     def forbids(self, one: Profile, other: Profile) -> bool:
         if _disjoint(one.types, other.types) or _identifiers_conflict(one.identifiers, other.identifiers):
             return True
-        names_conflict = _firms_conflict if one.firms or other.firms else self._people_conflict
+        are_firms = one.firms or other.firms
+        names_conflict = _firms_conflict(one, other) if are_firms else self._people_conflict(one, other)
+        if one.identifiers.isdisjoint(other.identifiers):
+            return names_conflict or self._births_conflict(one.births, other.births)
         # A shared identifier outweighs a new name or a wrong birth date, but not both.
-        excused = 0 if one.identifiers.isdisjoint(other.identifiers) else 1
-        return names_conflict(one, other) + self._births_conflict(one.births, other.births) > excused
+        return names_conflict and (
+            self._births_conflict(one.births, other.births)
+            or (_are_in_two_registers(one, other) if are_firms else _may_be_spouses(one, other))
+        )
 
     def _people_conflict(self, one: Profile, other: Profile) -> bool:
         # "Jr" on one side alone suggests a son, unless the birth date is the same.
@@ -135,12 +140,13 @@ def _fullest(values: frozenset[Value], is_less: Callable[[Value, Value], bool]) 
     )
 
 
-def _identifiers_conflict(one: frozenset[str], other: frozenset[str]) -> bool:
-    def kinds(identifiers: frozenset[str]) -> set[str]:
-        return {identifier.partition(":")[0] for identifier in identifiers}
+def _kinds(identifiers: frozenset[str]) -> set[str]:
+    return {identifier.partition(":")[0] for identifier in identifiers}
 
-    shared = kinds(one & other)
-    differing = (kinds(one) & kinds(other)) - shared
+
+def _identifiers_conflict(one: frozenset[str], other: frozenset[str]) -> bool:
+    shared = _kinds(one & other)
+    differing = (_kinds(one) & _kinds(other)) - shared
     # Passports are renewed, so another identifier can vouch for two different ones.
     return bool(differing - {"passport"} if shared else differing)
 
@@ -149,8 +155,23 @@ def _firms_conflict(one: Profile, other: Profile) -> bool:
     return (
         _disjoint(one.legal_forms, other.legal_forms)
         or _disjoint(one.countries, other.countries)
-        or _none_agree(one.firms | one.people, other.firms | other.people, firms_agree)
+        or _firm_names_conflict(one, other)
     )
+
+
+def _firm_names_conflict(one: Profile, other: Profile) -> bool:
+    return _none_agree(one.firms | one.people, other.firms | other.people, firms_agree)
+
+
+def _are_in_two_registers(one: Profile, other: Profile) -> bool:
+    """Two countries may each give out the same number."""
+    is_worldwide = not _kinds(one.identifiers & other.identifiers).isdisjoint({"imo", "lei"})
+    return not is_worldwide and _disjoint(one.countries, other.countries) and _firm_names_conflict(one, other)
+
+
+def _may_be_spouses(one: Profile, other: Profile) -> bool:
+    """Some countries give a couple one tax number."""
+    return _disjoint(one.genders, other.genders) and one.births.isdisjoint(other.births)
 
 
 def _is_vaguer(date: str, other: str) -> bool:

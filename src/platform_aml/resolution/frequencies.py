@@ -3,7 +3,7 @@
 import polars as pl
 
 from platform_aml.resolution.records import further_columns
-from platform_aml.resolution.spellings import WELL_KNOWN_BITS, bits_of
+from platform_aml.resolution.spellings import WELL_KNOWN_BITS
 
 # What we expect of a value counts as much as what this many parties in the file say.
 _UNSEEN_PARTIES = 2_000
@@ -63,8 +63,15 @@ def _share(column: str, expected: pl.Expr) -> pl.Expr:
 
 def _word_frequencies(rows: pl.DataFrame) -> pl.DataFrame:
     """A word is as common as it is in the file or in the world, whichever is more."""
-    parties = rows.select("whole", "born", "words").unique(["whole", "born"], keep="first")
-    words = parties.select(word=pl.col("words").explode()).drop_nulls().group_by("word").len()
-    words = words.with_columns(bits=pl.Series([bits_of(word) for word in words["word"]], dtype=pl.Float64))
+    parties = rows.select("whole", "born", word="words", bits="word_bits").unique(
+        ["whole", "born"], keep="first"
+    )
+    words = (
+        parties.select("word", "bits")
+        .explode("word", "bits")
+        .drop_nulls()
+        .group_by("word")
+        .agg(pl.len(), pl.first("bits"))
+    )
     in_file = (pl.col("len").cast(pl.Int64) - _THE_PAIR) / (parties.height + _UNSEEN_PARTIES)
     return words.with_columns(frequency=pl.max_horizontal(in_file, 2 ** -pl.col("bits")))

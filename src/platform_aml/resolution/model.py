@@ -7,11 +7,12 @@ import polars as pl
 from platform_aml.progress import stage
 from platform_aml.resolution.blocking import candidate_pairs
 from platform_aml.resolution.comparisons import Comparison, shipped_comparisons
-from platform_aml.resolution.scoring import estimate_prior_bits, probability, weigh
+from platform_aml.resolution.scoring import PAIR, estimate_prior_bits, probability, weigh
 from platform_aml.resolution.training import SHIPPED_PAIRS, train
 
 # A file is noisy from this many links with a slip in the family name or birth date, for each of its records.
 _NOISY_SHARE = 0.4
+_MOST_SETTLED_PAIRS = 100_000
 
 
 @dataclass(frozen=True)
@@ -24,18 +25,31 @@ class Model:
     noisy: bool
 
 
-def fit(rows: pl.DataFrame) -> Model:
-    """Weigh the candidates by the shipped weights, learn from the likely ones, and weigh them again."""
+def fit(rows: pl.DataFrame, settled: pl.Series | None = None) -> Model:
+    """Weigh the candidates by the shipped weights, learn from the likely ones, and weigh them again.
+
+    Pairs of two `settled` records are not to be linked anew, so a sample of them is enough to learn from.
+    """
     records, shipped = rows["record"].n_unique(), shipped_comparisons(rows)
     with stage("Comparing records"):
-        weighed = weigh(rows, candidate_pairs(rows), shipped)
+        pairs = candidate_pairs(rows).with_columns(stands_for=pl.lit(1))
+        weighed = weigh(rows, pairs if settled is None else _thinned(pairs, rows, settled), shipped)
         likely = _model(shipped, weighed, records, noisy=False).links.filter(pl.col("probability") >= 0.5)
     with stage("Training on the likely duplicates"):
         trained = train(rows, likely, shipped)
         if trained != shipped:
             weighed = weigh(rows, weighed, trained)
-    noisy = likely["faulty"].sum() >= max(_NOISY_SHARE * records, SHIPPED_PAIRS)
+    noisy = likely.filter("faulty")["stands_for"].sum() >= max(_NOISY_SHARE * records, SHIPPED_PAIRS)
     return _model(trained, weighed, records, noisy)
+
+
+def _thinned(pairs: pl.DataFrame, rows: pl.DataFrame, settled: pl.Series) -> pl.DataFrame:
+    """Of the pairs of settled records, one in so many `stands_for` the rest."""
+    is_settled = rows["record"].is_in(settled.implode())
+    is_old = is_settled.gather(pairs["unique_id_l"]) & is_settled.gather(pairs["unique_id_r"])
+    old = pairs.filter(is_old).sort(PAIR)
+    one_in = old.height // _MOST_SETTLED_PAIRS + 1
+    return pl.concat([pairs.filter(~is_old), old.gather_every(one_in).with_columns(stands_for=one_in)])
 
 
 def _model(comparisons: list[Comparison], weighed: pl.DataFrame, records: int, noisy: bool) -> Model:

@@ -1,5 +1,6 @@
 """The parts of a name that are compared, from its words as screening cleans them."""
 
+import re
 from typing import NamedTuple
 
 from platform_aml.names.cleaning import clean_name
@@ -31,6 +32,12 @@ _TITLE_GENDERS = {
     **dict.fromkeys(["mr", "herr", "monsieur"], "male"),
     **dict.fromkeys(["mrs", "ms", "miss", "frau", "mme", "madame"], "female"),
 }
+# What stands in the name field of many unrelated records, as in "Name withheld" or "Walk-in customer".
+_STAND_IN = re.compile(
+    r"(?:[\W_]*(?:account|anonym(?:ous|i[sz]ed)|cash|client|closed|confidential|customer|data|deceased|deleted"
+    r"|dummy|erased|gdpr|masked|name|no|redacted|removed|restricted|test|unknown|user|walk.?in|withheld)\b)+\W*",
+    re.IGNORECASE,
+)
 # The rest of a longer name tells no more, and aligning words takes the square of their number.
 _MOST_WORDS = 20
 
@@ -45,6 +52,8 @@ class NameParts(NamedTuple):
 
 def name_parts(name: str, party_type: str | None) -> NameParts:
     """Ships and aircraft count as firms, and so does a party of unknown type with a legal form."""
+    if _STAND_IN.fullmatch(name):
+        return NameParts("", is_firm=False)
     if party_type != "person":
         words, roles = clean_name(name, party_type or "organisation")
         fillers = [word.text for word, role in zip(words, roles, strict=True) if role == Role.FILLER]

@@ -33,11 +33,13 @@ def resolve_parties(
     settings: Resolution,
     previous: pl.DataFrame | None = None,
     overrides: pl.DataFrame | None = None,
+    names: pl.DataFrame | None = None,
 ) -> Parties:
     """Give each customer record its party.
 
     The weights move with every record that comes or goes. So that this moves no unrelated party, one whose
     records are all as in `previous` stays whole, and only a new or changed record can join it to another.
+    `names` are the customers' `clean_names`, for a caller who has them.
     """
     previous = PARTY_RECORDS.empty() if previous is None else previous
     records = number_records(customers, settings)
@@ -45,7 +47,7 @@ def resolve_parties(
     records = records.with_columns(basis=_basis(records, settings, forced))
     groups = _settled(records, previous)
     if groups.height < records.height:
-        relinked = _link(records, groups, forced, settings.threshold)
+        relinked = _link(prepare(records, names), groups, forced, settings.threshold)
         groups = pl.concat([relinked, groups]).unique("record", keep="first")
     grouped = (
         records.select("record", "record_key", "id", "basis")
@@ -81,10 +83,9 @@ def _settled(records: pl.DataFrame, previous: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _link(records: pl.DataFrame, settled: pl.DataFrame, forced: Overrides, threshold: float) -> pl.DataFrame:
+def _link(rows: pl.DataFrame, settled: pl.DataFrame, forced: Overrides, threshold: float) -> pl.DataFrame:
     """The `group` and `probability` of the records that a new link or an override bears on."""
-    rows = prepare(records)
-    model = fit(rows)
+    model = fit(rows, settled["record"])
     links = _new_links(rows, model, settled)
     with stage("Forming parties"):
         together = pl.Series([record for pair in forced.together for record in pair], dtype=pl.UInt32)

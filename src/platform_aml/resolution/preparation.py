@@ -4,10 +4,9 @@ import re
 
 import polars as pl
 
+from platform_aml.resolution.cleaned_names import NAME_KEY, clean_names, one_row_for_each_name
 from platform_aml.resolution.frequencies import with_frequencies
-from platform_aml.resolution.name_parts import name_parts
 from platform_aml.resolution.records import further_columns
-from platform_aml.resolution.spellings import forms
 from platform_aml.streets import abbreviated
 
 # Each party has at most one of these, and no two parties share one. Others, as an account, can be joint.
@@ -15,58 +14,39 @@ _PERSONAL_KINDS = ("passport", "tax", "national", "registration", "imo", "lei")
 # An identifier under more names than these is a stand-in, or an agent's. One party may have had a few
 # names that are quite unlike, and may be spelled in many ways.
 _MOST_UNLIKE_NAMES, _MOST_NAMES = 3, 20
-_NAME_PARTS = {"words": pl.String, "is_firm": pl.Boolean} | dict.fromkeys(
-    ["legal_form", "generation", "title_gender"], pl.String
-)
 
 
-def prepare(records: pl.DataFrame) -> pl.DataFrame:
-    rows = _names(records).join(_facts(records), on="record", maintain_order="left")
-    rows = rows.with_columns(gender=pl.coalesce("gender", "title_gender")).drop("title_gender")
-    return with_frequencies(_without_stand_ins(rows)).with_row_index("unique_id")
-
-
-def _names(records: pl.DataFrame) -> pl.DataFrame:
-    aliases = records.select("record", "type", name="aliases").explode("name").drop_nulls("name")
-    named = pl.concat([records.select("record", "type", "name"), aliases.sort("record", "name")])
-    distinct = named.select("name", "type").drop_nulls("name").unique()
-    parts = pl.DataFrame([name_parts(*row) for row in distinct.iter_rows()], _NAME_PARTS, orient="row")
-    words, of_person = pl.col("words"), ~pl.col("is_firm")
-    spoken = words.list.filter(pl.element().str.contains("^[a-z]"))
+def prepare(records: pl.DataFrame, names: pl.DataFrame | None = None) -> pl.DataFrame:
+    """`names` are the records' `clean_names`, for a caller who has them."""
     rows = (
-        named.join(
-            distinct.hstack(parts), on=["name", "type"], how="left", nulls_equal=True, maintain_order="left"
+        one_row_for_each_name(records.select("record", *NAME_KEY, "aliases"))
+        .join(
+            clean_names(records) if names is None else names,
+            on=NAME_KEY,
+            how="left",
+            nulls_equal=True,
+            maintain_order="left",
         )
-        .unique(["record", "words"], keep="first", maintain_order=True)
-        .with_columns(words.replace("", None).str.split(" "))
-        .select(
-            pl.exclude("name", "is_firm"),
-            whole=pl.when(of_person).then(words.list.sort().list.join("")).otherwise(words.list.join("")),
-            firm=pl.when("is_firm").then(words.list.join("")),
-            given=pl.when(of_person & (spoken.list.len() > 1)).then(spoken.list.first()),
-            middle=pl.when(of_person & (spoken.list.len() > 2)).then(spoken.list.get(1, null_on_oob=True)),
-            family=pl.when(of_person).then(spoken.list.last()),
-        )
+        .filter(pl.struct("record", pl.col("words").list.join(" ")).is_first_distinct())
+        .join(_facts(records), on="record", maintain_order="left")
+        .with_columns(gender=pl.coalesce("gender", "title_gender"))
+        .drop("name", "title_gender")
     )
-    return rows.with_columns(given_forms=_forms(rows["given"]), family_forms=_forms(rows["family"]))
-
-
-def _forms(words: pl.Series) -> pl.Series:
-    distinct = words.drop_nulls().unique()
-    joined = [" ".join(sorted(forms(word))) for word in distinct]
-    return words.replace_strict(distinct, joined, default=None, return_dtype=pl.String).str.split(" ")
+    return with_frequencies(_without_stand_ins(rows)).drop("word_bits").with_row_index("unique_id")
 
 
 def _facts(records: pl.DataFrame) -> pl.DataFrame:
     kind = pl.element().str.extract("^([^:]*)")
+    # With no digit, it is a remark such as "pending".
+    numbers = pl.col("identifiers").list.filter(pl.element().str.contains(r":.*\d"))
     facts = records.select(
         "record",
         "gender",
         _plain(pl.col("city", "birth_place")),
         _plain(pl.col("postcode", *further_columns(records))).str.replace_all(" ", ""),
-        identifiers=pl.col("identifiers").list.filter(kind.is_in(_PERSONAL_KINDS)),
+        identifiers=numbers.list.filter(kind.is_in(_PERSONAL_KINDS)),
         # A BIC is the customer's bank's.
-        accounts=pl.col("identifiers").list.filter(~kind.is_in([*_PERSONAL_KINDS, "bic"])),
+        accounts=numbers.list.filter(~kind.is_in([*_PERSONAL_KINDS, "bic"])),
         birth_readings=_birth_readings(records["birth_date"]),
         born=pl.col("birth_date").list.filter(~pl.element().str.contains("/")).pipe(_least),
         countries="country",

@@ -8,6 +8,7 @@ import polars as pl
 from platform_aml.resolution.comparisons import NAME_COMPARISONS, Comparison
 from platform_aml.resolution.linker import open_linker, rows_in
 
+PAIR = ["unique_id_l", "unique_id_r"]
 # No prior is so high that a pair with fewer bits links, and training moves a weight by less than the gap.
 _FAINT_BITS = 4
 # With less than this from beyond the name, such as a town or a year, only a distinctive name links people.
@@ -20,9 +21,7 @@ _ASSUMED_LINKS, _ASSUMED_RECORDS = 5, 20
 _PRIOR_ROUNDS = 30
 _PAIRS_AT_ONCE = 400_000
 _NO_SUPPORT = {"gender", "country", *(comparison.name for comparison in NAME_COMPARISONS)}
-_WEIGHED = {
-    "unique_id_l": pl.UInt32,
-    "unique_id_r": pl.UInt32,
+_WEIGHED = dict.fromkeys(PAIR, pl.UInt32) | {
     "bits": pl.Float64,
     "faulty": pl.Boolean,
     "supported": pl.Boolean,
@@ -38,14 +37,13 @@ def weigh(rows: pl.DataFrame, pairs: pl.DataFrame, comparisons: Sequence[Compari
             scored = found.as_duckdbpyrelation().select("columns('^(unique_id|match_weight|gamma|mw)')").pl()
         weighed.append(
             scored.select(
-                "unique_id_l",
-                "unique_id_r",
+                *PAIR,
                 bits="match_weight",
                 faulty=_shows_slip(comparisons),
                 supported=_rests_on_more_than_a_common_name(rows, scored, comparisons),
             )
         )
-    return pl.concat(weighed).sort("unique_id_l", "unique_id_r")
+    return pl.concat(weighed).join(pairs.select(*PAIR, "stands_for"), on=PAIR).sort(PAIR)
 
 
 def _rests_on_more_than_a_common_name(
@@ -58,9 +56,7 @@ def _rests_on_more_than_a_common_name(
         for tf in ("", "tf_adj_")
     )
     support = pl.sum_horizontal(0, *(name for name in weights if name in scored.columns))
-    left, right = (
-        rows.select("firm", "distinctive")[scored[side]] for side in ("unique_id_l", "unique_id_r")
-    )
+    left, right = (rows.select("firm", "distinctive")[scored[side]] for side in PAIR)
     names_suffice = (
         left["firm"].is_not_null()
         | right["firm"].is_not_null()
@@ -89,11 +85,11 @@ def estimate_prior_bits(weighed: pl.DataFrame, records: int) -> float:
 
     A file without duplicates thus comes to need far more evidence for a link than one that is full of them.
     """
-    bits = weighed["bits"].to_numpy()
+    bits, stands_for = weighed["bits"].to_numpy(), weighed["stands_for"].to_numpy()
     unseen = _UNSEEN_RECORDS * _HALF_UNSEEN_AT / (_HALF_UNSEEN_AT + records)
     links = records * _ASSUMED_LINKS / _ASSUMED_RECORDS
     for _ in range(_PRIOR_ROUNDS):
         links_per_record = (links + _ASSUMED_LINKS) / (records + _ASSUMED_RECORDS)
         prior_bits = math.log2(2 * links_per_record / (records + unseen))
-        links = (1 / (1 + 2 ** -(bits + prior_bits))).sum()
+        links = (stands_for / (1 + 2 ** -(bits + prior_bits))).sum()
     return prior_bits
