@@ -1,6 +1,5 @@
 """Alarms: their fields, their triage, and the report on it."""
 
-from datetime import date
 from functools import cache
 
 import polars as pl
@@ -52,33 +51,22 @@ def extract_alarm_fields(step: Step) -> None:
     isolated=True,
 )
 def triage_alarms(step: Step) -> None:
-    """Close the undecided alarms that the promise allows, and report on each pattern. Earlier rows stay."""
-    from platform_aml.alarms.model import Model, describe
-    from platform_aml.alarms.outcomes import with_labels
+    """Close the undecided alarms that the promise allows, and report on each pattern."""
+    from platform_aml.alarms.ledger import Ledger, bring_up_to_date
+    from platform_aml.alarms.model import Model
     from platform_aml.alarms.page import write_pages
-    from platform_aml.alarms.report import latest_models, report_on
-    from platform_aml.alarms.triage import triage_days
 
-    @cache
-    def load(version: str) -> Model:
-        return Model.load(*step.files(MODELS, [version]))
+    load = cache(lambda version: Model.load(*step.files(MODELS, [version])))
+    ledger = Ledger(step.read(ALARM_TRIAGE), step.read(ALARM_MODELS), load)
+    alarms, labels = step.read(ALARMS), step.read(ALARM_LABELS)
 
-    settings = step.settings.alarms
-    alarms = with_labels(step.read(ALARMS), step.read(ALARM_LABELS))
-    earlier, kept = step.read(ALARM_TRIAGE), step.read(ALARM_MODELS)
-    fresh = triage_days(alarms, earlier, kept, load, settings, step.backfill)
+    update = bring_up_to_date(ledger, alarms, labels, step.settings.alarms, step.backfill)
 
-    for model in fresh.models:
+    for model in update.new_models:
         step.keep(MODELS, model.save, model.version)
-    triaged, kept = pl.concat([earlier, fresh.rows]), pl.concat([kept, describe(fresh.models)])
-    days = map(date.isoformat, fresh.rows["raised_at"].dt.date().unique())
-    step.write_days(ALARM_TRIAGE, triaged.sort(ALARM_TRIAGE.key), dict.fromkeys(days, ""))
-    step.write(ALARM_MODELS, kept.sort("pattern", "trained_for", maintain_order=True))
-
-    models = latest_models(alarms, triaged, kept, load, settings)
-    report = report_on(models, alarms, earlier, fresh.rows, settings)
-    step.write(TRIAGE_REPORT, report.summary)
-    step.write(TRIAGE_METHODS, report.methods)
-    step.report(report.findings)
-    if models:
-        write_pages(models, report, step.workspace.reports)
+    step.write_days(ALARM_TRIAGE, update.ledger.triaged, dict.fromkeys(update.days, ""))
+    step.write(ALARM_MODELS, update.ledger.models)
+    step.write(TRIAGE_REPORT, update.report.summary)
+    step.write(TRIAGE_METHODS, update.report.methods)
+    write_pages(update.report, step.workspace.reports)
+    step.report(update.report.findings)

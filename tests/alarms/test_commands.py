@@ -9,6 +9,7 @@ folds = 3
 methods = ["blend", "under-sampling"]
 patterns."<b>Spoofing</b>" = { risk = 80, rename = { median_lifetime = "lifetime_ms" } }
 """
+TRIAGED = "select * exclude (risk) from alarm_triage order by alarm_id"
 
 
 @pytest.fixture
@@ -65,7 +66,9 @@ def test_templates_shows_each_wording(aml, files):
     assert shown["template"].str.contains("{lifetime_ms:number} ms", literal=True).to_list() == [True, True]
 
 
-def test_a_workspace_publishes_fields_triage_models_and_the_report(aml, files, tmp_path):
+def test_a_workspace_publishes_fields_triage_models_and_the_report_and_follows_a_new_risk(
+    aml, files, tmp_path
+):
     aml("run", "--home", tmp_path)
     with duckdb.connect(tmp_path / "warehouse.duckdb", read_only=True) as db:
         assert db.sql("select count(lifetime_ms) from alarm_fields_b_spoofing_b").fetchall() == [(1200,)]
@@ -76,5 +79,12 @@ def test_a_workspace_publishes_fields_triage_models_and_the_report(aml, files, t
         final = db.sql(
             "select distinct decision, risk from risk_vs_probability where kind = 'alarm'"
         ).fetchall()
+        triaged = db.sql(TRIAGED).fetchall()
     assert set(final) == {("review", 80), ("discard", 80)}
     assert (tmp_path / "reports" / "triage_b_spoofing_b.html").exists()
+
+    files[2].write_text(SETTINGS.replace("risk = 80", "risk = 35"))
+    aml("run", "--home", tmp_path)
+    with duckdb.connect(tmp_path / "warehouse.duckdb", read_only=True) as db:
+        assert db.sql(TRIAGED).fetchall() == triaged
+        assert db.sql("select distinct risk from risk_vs_probability").fetchall() == [(35,)]

@@ -2,14 +2,20 @@ import numpy as np
 import polars as pl
 import pytest
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 
 from platform_aml.alarms.crossfit import crossfit, stretches_of_time
 from platform_aml.alarms.ensemble import score_blind, score_together
 from platform_aml.alarms.examples import Examples
 from platform_aml.alarms.methods import METHODS
+from platform_aml.alarms.methods.scorer import Scorer
+from platform_aml.alarms.methods.trees import Trees
 from platform_aml.alarms.metrics import Confusion
+from platform_aml.alarms.model import Model
 from platform_aml.alarms.promise import find_cut, signalled_needed
-from platform_aml.alarms.trees import Trees, blend
+from platform_aml.alarms.record import Array
+from platform_aml.alarms.triage import triage_batch
+from platform_aml.settings.alarms import Alarms
 
 
 def examples(seed, signalled, closed, shift=1.2):
@@ -29,10 +35,20 @@ def test_the_worked_example():
     assert (figures["specificity"], figures["f1"]) == pytest.approx((9077 / 9975, 48 / 947))
 
 
-@pytest.mark.parametrize(("count", "cut"), [(0, None), (58, None), (59, 0), (92, 0), (93, 1), (1000, 38)])
+@pytest.mark.parametrize(
+    ("count", "cut"), [(0, None), (58, None), (59, 0.01), (92, 0.95), (93, 1), (1000, 38.4)]
+)
 def test_the_cut_is_the_order_statistic_that_the_binomial_allows(count, cut):
     assert signalled_needed(0.05, 0.95) == 59
-    assert find_cut(np.arange(count)[::-1], 0.05, 0.95) == cut
+    assert find_cut(np.arange(count)[::-1], 0.05, 0.95) == pytest.approx(cut, abs=0.01)
+
+
+@pytest.mark.parametrize("count", [75, 110, 159])
+@pytest.mark.parametrize("power", [1, 0.2])
+def test_a_cut_between_two_scores_keeps_the_confidence(count, power):
+    shares = np.random.default_rng(0).random((5000, count))
+    broken = np.mean([find_cut(each**power, 0.05, 0.95) > 0.05**power for each in shares])
+    assert 0.025 < broken <= 0.05
 
 
 def share_missed(seed):
@@ -43,7 +59,7 @@ def share_missed(seed):
         for each in (known, further):
             each.matrix[random.random(len(each.matrix)) < np.where(each.signalled, 0.06, 0.5)] = -1
     stretch = np.arange(len(known.matrix)) * 3 // len(known.matrix)
-    folds, _ = crossfit(known, stretch, np.zeros(4, bool), ["sharp-blend", "blend"], 3)
+    folds, _ = crossfit(known, stretch, np.zeros(4, bool), ["blend", "tree-blend"], 3)
     _, unseen = score_blind(folds, stretch, known.matrix, random.random(len(stretch)))
     cut = find_cut(unseen[known.signalled], 0.05, 0.95)
     return (score_together(folds, further.matrix, random.random(2000)).untied < cut).mean()
@@ -97,10 +113,55 @@ def test_a_subjects_alarms_of_one_week_share_a_fold(history):
 @pytest.mark.parametrize("shift", [2, 50])
 def test_every_method_finds_a_plain_signal_and_credits_its_features(method, shift):
     unseen = examples(1, 50, 50, shift)
-    log_odds, parts = blend(METHODS[method](examples(0, 40, 400, shift), 10), unseen.matrix)
+    log_odds, parts = METHODS[method](examples(0, 40, 400, shift), 10).explain(unseen.matrix)
     assert np.quantile(log_odds[unseen.signalled], 0.25) > np.quantile(log_odds[~unseen.signalled], 0.75)
     assert np.abs(parts[:, :2]).sum() > 2 * np.abs(parts[:, 2:]).sum()
     assert np.ptp(log_odds - parts.sum(axis=1)) < 1e-3
+
+
+@pytest.mark.parametrize("method", ["tree-blend", "networks"])
+def test_identical_alarms_tie_wherever_they_stand_in_a_batch(method):
+    scorer, unseen = METHODS[method](examples(0, 40, 400), 10), examples(1, 20, 21).matrix
+    alone = [scorer.explain(row[None])[0].item() for row in unseen]
+    assert scorer.explain(unseen)[0].tolist() == alone
+
+
+def test_networks_find_a_ratio_that_trees_only_approach():
+    def ratios(seed, count):
+        random = np.random.default_rng(seed)
+        logs = random.normal(size=(count, 1)) + 0.3 * random.normal(size=(count, 6))
+        return Examples(np.exp(logs, dtype=np.float32), logs[:, 0] - logs[:, 1] > 0.7, np.ones(count))
+
+    def kept(method):
+        log_odds = METHODS[method](ratios(0, 2000), 40).explain(unseen.matrix)[0]
+        return (log_odds >= np.quantile(log_odds[unseen.signalled], 0.05)).mean()
+
+    unseen = ratios(1, 5000)
+    assert kept("blend") < 0.7 * kept("tree-blend")
+
+
+class Line(Scorer):
+    slopes: Array
+
+    def explain(self, matrix):
+        parts = matrix * self.slopes
+        return parts.sum(axis=1), parts
+
+
+def line(examples, trees):
+    fitted = LogisticRegression(class_weight="balanced").fit(examples.matrix, examples.signalled)
+    return Line(slopes=fitted.coef_[0])
+
+
+def test_a_new_kind_of_model_needs_only_its_line_in_methods(monkeypatch, history, new, tmp_path):
+    monkeypatch.setitem(METHODS, "line", line)
+    triaged = triage_batch(history, new, Alarms(methods=("line",), folds=3))
+    assert triaged.rows["closed_automatically"].mean() > 0.5
+    assert triaged.rows["reason"].str.contains("lowered by median_lifetime").any()
+    triaged.models[0].save(tmp_path)
+    loaded = Model.load(tmp_path)
+    assert loaded.version == triaged.models[0].version
+    assert {type(fold.scorer) for fold in loaded.ranker.folds} == {Line}
 
 
 def test_kept_trees_vote_as_scikit_learn_does():

@@ -5,13 +5,16 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from platform_aml.alarms.model import Model, describe
+from platform_aml.alarms.ledger import Ledger, bring_up_to_date
+from platform_aml.alarms.model import Model
 from platform_aml.alarms.outcomes import basis_of, with_labels
 from platform_aml.alarms.report import report_on
-from platform_aml.alarms.triage import triage_batch, triage_days
+from platform_aml.alarms.triage import triage_batch
 from platform_aml.demo.alarms import PATTERNS
+from platform_aml.english import per_cent
 from platform_aml.settings.alarms import Pattern
-from platform_aml.tables.alarms import ALARM_TRIAGE
+from platform_aml.tables.alarms import ALARM_MODELS, ALARM_TRIAGE
+from platform_aml.tables.items import ALARM_LABELS
 
 DAY = pl.col("raised_at").dt.date()
 OPPOSITE = {"closed": "signalled", "signalled": "closed"}
@@ -21,15 +24,16 @@ class Desk:
     """Keeps rows and models from one run to the next, as a workspace does."""
 
     def __init__(self, settings):
-        self.settings, self.rows, self.models = settings, ALARM_TRIAGE.empty(), {}
+        self.settings, self.models = settings, {}
+        self.rows, self.kept = ALARM_TRIAGE.empty(), ALARM_MODELS.empty()
 
     def run(self, alarms):
-        kept = describe(list(self.models.values()))
-        fresh = triage_days(alarms, self.rows, kept, self.models.get, self.settings)
-        self.models |= {model.version: model for model in fresh.models}
-        self.report = report_on(list(self.models.values())[-1:], alarms, self.rows, fresh.rows, self.settings)
-        self.rows = pl.concat([self.rows, fresh.rows])
-        return fresh
+        """Gives the rows that the run added."""
+        before = Ledger(self.rows, self.kept, self.models.get)
+        update = bring_up_to_date(before, alarms, ALARM_LABELS.empty(), self.settings)
+        self.models |= {model.version: model for model in update.new_models}
+        self.rows, self.kept, self.report = update.ledger.triaged, update.ledger.models, update.report
+        return self.rows.join(before.triaged, on=ALARM_TRIAGE.key, how="anti").sort("raised_at")
 
 
 def undecided(alarms):
@@ -64,6 +68,19 @@ def test_planted_alarms_come_first_for_the_fields_that_were_planted(invent, hist
         causes = json.loads(evidence)["decided_by"]
         assert {cause["field"] for cause in causes[:2]} == {"cancelled_share", "median_lifetime"}
         assert f"raised by {causes[0]['field']} = {causes[0]['value']}" in reason
+
+
+def test_a_reason_gives_its_probability_as_the_desk_shows_it(triaged):
+    for probability, reason in triaged.rows.select("probability", "reason").rows():
+        assert f": {per_cent(probability)} likely" in reason
+
+
+def test_ids_that_start_afresh_in_each_export_are_sampled_and_remembered_apart(triaged, history, new, quick):
+    again = new.with_columns(pl.col("raised_at").dt.offset_by("7d"))
+    echoed = pl.concat([history, new.with_columns(status=pl.lit("closed"))])
+    later = triage_batch(echoed, again, quick, earlier=triaged.rows)
+    assert later.models[0].decided == echoed.height - triaged.rows["closed_automatically"].sum()
+    assert (later.rows["sampled"] & triaged.rows["sampled"]).sum() < triaged.rows["sampled"].sum() / 3
 
 
 def test_probabilities_are_calibrated(invent, history, quick):
@@ -137,21 +154,21 @@ def test_a_backfill_equals_the_daily_runs_with_few_trainings(invent, quick):
     assert_frame_equal(daily.rows, backfill.rows)
     assert list(daily.models) == list(backfill.models)
     assert 2 < len(backfill.models) < backfill.rows.height / 2
-    assert backfill.run(alarms).rows.is_empty()
+    assert backfill.run(alarms).is_empty()
 
 
 def test_new_settings_retrain_but_rewrite_nothing(history, new, quick):
     desk, first = Desk(quick), new.head(100)
-    before = desk.run(pl.concat([history, first])).rows
+    before = desk.run(pl.concat([history, first]))
     desk.settings = quick.model_copy(update={"max_miss": 0.2})
     fresh = desk.run(pl.concat([history, new]))
-    assert set(fresh.rows["alarm_id"]) == set(new["alarm_id"]) - set(first["alarm_id"])
-    assert set(fresh.rows["model_version"]).isdisjoint(before["model_version"])
+    assert set(fresh["alarm_id"]) == set(new["alarm_id"]) - set(first["alarm_id"])
+    assert set(fresh["model_version"]).isdisjoint(before["model_version"])
 
 
 def test_a_corrected_alarm_and_an_id_that_is_used_again_are_triaged_anew(history, new, quick):
     desk = Desk(quick)
-    first = desk.run(pl.concat([history, new])).rows
+    first = desk.run(pl.concat([history, new]))
     closed, sampled = (first.filter(flag)["alarm_id"][0] for flag in ("closed_automatically", "sampled"))
     text = pl.col("text")
     corrected = new.with_columns(
@@ -163,13 +180,13 @@ def test_a_corrected_alarm_and_an_id_that_is_used_again_are_triaged_anew(history
     )
     again = new.filter(alarm_id=closed).with_columns(raised_at=datetime(2026, 2, 1))
     alarms = pl.concat([history, corrected, again])
-    assert set(desk.run(alarms).rows.select("alarm_id", "corrections", "decision").rows()) == {
+    assert set(desk.run(alarms).select("alarm_id", "corrections", "decision").rows()) == {
         (closed, 1, "review"),
         (sampled, 1, "review"),
         (closed, 0, "discard"),
     }
     assert [finding.check for finding in desk.report.findings] == ["sample_decided"]
-    assert desk.run(alarms).rows.is_empty()
+    assert desk.run(alarms).is_empty()
 
 
 def test_automatic_closures_never_become_labels_and_the_sample_stands_in_for_them(
@@ -193,11 +210,11 @@ def test_signals_that_the_model_itself_picked_out_do_not_set_the_cut(invent, his
 
 def test_a_broken_promise_stops_closing_and_raises_an_alert(invent, history, new, quick):
     desk, alarms = Desk(quick), pl.concat([history, new])
-    rows = desk.run(alarms).rows
+    rows = desk.run(alarms)
     assert desk.report.findings == []
     alarms = decided_as(alarms, "signalled", rows.filter("sampled")["alarm_id"].head(2))
     next_week = undecided(invent(seed=1, last_day=date(2026, 1, 7), undecided=40))
-    later = desk.run(pl.concat([alarms, next_week])).rows
+    later = desk.run(pl.concat([alarms, next_week]))
     assert set(later["decision"]) == {"review"}
     assert later["reason"].str.contains("than the promise allows").all()
     assert [(finding.check, finding.severity) for finding in desk.report.findings] == [
@@ -211,7 +228,7 @@ def test_drift_stops_closing_until_it_passes(invent, history, new, quick):
     shifted = (orders._replace(typical=orders.typical / 2), *others)
     drifted = undecided(invent(seed=1, last_day=date(2026, 1, 7), values=shifted, undecided=700))
     desk = Desk(quick)
-    rows = desk.run(pl.concat([history, new, drifted])).rows
+    rows = desk.run(pl.concat([history, new, drifted]))
     assert rows.filter(date(2026, 1, 1) > DAY)["stopped"].is_null().all()
     assert set(rows.filter(date(2026, 1, 2) <= DAY)["decision"]) == {"review"}
     assert [finding.check for finding in desk.report.findings] == ["fields_steady"]
@@ -229,7 +246,7 @@ def test_a_subjects_earlier_signals_count_once_they_were_known(invent, quick):
     alarms = alarms.with_columns(
         subject_id=pl.when(offender).then(pl.format("R{}", pl.row_index() % 6)).otherwise("subject_id")
     )
-    rows = Desk(quick).run(alarms).rows
+    rows = Desk(quick).run(alarms)
     repeat, others = (rows.filter(pl.col("subject_id").str.starts_with(start)) for start in "RC")
     assert repeat["probability"].min() > others["probability"].max()
     assert repeat["reason"].str.contains("subject's signalled alarms").all()

@@ -16,13 +16,17 @@ from threadpoolctl import threadpool_limits
 from platform_aml.alarms.ensemble import Comparison, Fold
 from platform_aml.alarms.examples import Examples
 from platform_aml.alarms.methods import METHODS
-from platform_aml.alarms.trees import Trees, blend
+from platform_aml.alarms.methods.scorer import Scorer
 
 _THIRDS = range(3)
-# With this many signalled alarms, trees can tell a useless feature by themselves.
+# With this many signalled alarms, a model can tell a useless feature by itself.
 _PLENTY = 500
 _CLEAR_LEAD = 2.5
 _HARDEST_SHARE = 0.15
+
+# For each method, by the third that it learned from and the third that it was tried on: the share of
+# closed alarms that outranked each signalled one.
+Trials = dict[str, dict[tuple[int, int], np.ndarray]]
 
 
 def stretches_of_time(decided: pl.DataFrame, count: int) -> np.ndarray:
@@ -53,19 +57,14 @@ def crossfit(
         folds = []
         for blind_to in range(count):
             method = _choose(trials, blind_to * len(_THIRDS) // count) if trials else methods[0]
-            members = _fit(method, examples[stretch != blind_to], doubtful, trees)
-            folds.append(Fold(method=method, members=members, closed=np.sort(blend(members, reference)[0])))
+            scorer = _fit(method, examples[stretch != blind_to], doubtful, trees)
+            folds.append(Fold(method=method, scorer=scorer, closed=np.sort(scorer.explain(reference)[0])))
     chosen = Counter(fold.method for fold in folds)
     outranked = {method: np.concatenate(list(by_pair.values())) for method, by_pair in trials.items()}
     return folds, [
         Comparison(method=method, auc=1 - shares.mean(), work=_work(shares), folds=chosen[method])
         for method, shares in outranked.items()
     ]
-
-
-# For each method, by the third that it learned from and the third that it was tried on: the share of
-# closed alarms that outranked each signalled one.
-Trials = dict[str, dict[tuple[int, int], np.ndarray]]
 
 
 def _trials(
@@ -75,9 +74,9 @@ def _trials(
     trials: Trials = {method: {} for method in methods}
     for method in methods:
         for learned in _THIRDS:
-            members = _fit(method, thirds[learned], doubtful, max(trees // 3, 3))
+            scorer = _fit(method, thirds[learned], doubtful, max(trees // 3, 3))
             for tried in set(_THIRDS) - {learned}:
-                trials[method][learned, tried] = _outranked(members, thirds[tried])
+                trials[method][learned, tried] = _outranked(scorer, thirds[tried])
     return trials
 
 
@@ -95,8 +94,8 @@ def _choose(trials: Trials, blind_to: int) -> str:
     return min([first, *clear], key=lambda method: _work(outranked[method]))
 
 
-def _outranked(members: list[Trees], examples: Examples) -> np.ndarray:
-    scores = blend(members, examples.matrix)[0]
+def _outranked(scorer: Scorer, examples: Examples) -> np.ndarray:
+    scores = scorer.explain(examples.matrix)[0]
     closed, signalled = np.sort(scores[~examples.signalled]), scores[examples.signalled]
     below = np.searchsorted(closed, signalled, "left") + np.searchsorted(closed, signalled, "right")
     return 1 - below / 2 / len(closed)
@@ -107,7 +106,7 @@ def _work(outranked: np.ndarray) -> float:
     return 1000 * float(np.sort(outranked)[int(len(outranked) * (1 - _HARDEST_SHARE)) :].mean())
 
 
-def _fit(method: str, examples: Examples, doubtful: np.ndarray, trees: int) -> list[Trees]:
+def _fit(method: str, examples: Examples, doubtful: np.ndarray, trees: int) -> Scorer:
     matrix = examples.matrix.copy()
     if examples.signalled.sum() < _PLENTY:
         for column in np.flatnonzero(doubtful):

@@ -6,6 +6,7 @@ from platform_aml.alarms.model import Model
 from platform_aml.alarms.outcomes import basis_of
 from platform_aml.alarms.promise import is_drawn, signalled_needed
 from platform_aml.alarms.scoring import score_alarms
+from platform_aml.english import per_cent
 from platform_aml.settings.alarms import Alarms
 from platform_aml.tables.alarms import ALARM_TRIAGE
 
@@ -18,7 +19,7 @@ def decide(model: Model, alarms: pl.DataFrame, fields: pl.DataFrame, settings: A
     rows = alarms.select(facts).with_columns(
         *score_alarms(model, alarms, fields),
         fields=fields.to_struct(),
-        drawn=pl.Series(is_drawn(alarms["alarm_id"], settings.sample_rate)),
+        drawn=pl.Series(is_drawn(alarms, settings.sample_rate)),
         basis=basis_of(alarms),
     )
     is_closing = pl.col("below_cut").is_not_null() & pl.col("stopped").is_null() & ~pl.col("with_people")
@@ -65,17 +66,10 @@ def _reason(model: Model) -> pl.Expr:
     named = pl.format("{} = {}", cause.field("field"), cause.field("value"))
     fields = pl.col("decided_by").list.head(_FIELDS_IN_REASON).list.eval(named).list.join(", ")
     is_raised = pl.col("decided_by").list.first().struct.field("log_odds") > 0
-    per_cent = (
-        (100 * pl.col("probability"))
-        .round_sig_figs(2)
-        .clip(upper_bound=99)
-        .cast(pl.String)
-        .str.strip_suffix(".0")
-    )
-    chance = pl.when(pl.col("probability") < 1e-4).then(pl.lit("under 0.01")).otherwise(per_cent)
+    chance = pl.col("probability").map_elements(per_cent, pl.String)
     direction = pl.when(is_raised).then(pl.lit("raised")).otherwise(pl.lit("lowered"))
     because = pl.format(", {} by {}", direction, fields).fill_null("")
-    view = pl.format("{} % likely to be signalled{}", chance, because)
+    view = pl.format("{} likely to be signalled{}", chance, because)
 
     if no_promise := why_no_promise(model):
         ranked = pl.format("Review: {}; nothing is closed: {}.", view, pl.lit(no_promise))

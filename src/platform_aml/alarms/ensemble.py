@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
+from sklearn.isotonic import isotonic_regression
+from sklearn.linear_model import LogisticRegression
 
+from platform_aml.alarms.methods.scorer import AnyScorer
 from platform_aml.alarms.record import Array, Record
-from platform_aml.alarms.trees import Trees, blend
 
 
 class Scores(NamedTuple):
@@ -21,12 +23,12 @@ class Scores(NamedTuple):
 
 class Fold(Record):
     method: str
-    members: list[Trees]
+    scorer: AnyScorer
     # The sorted log odds of a sample of closed alarms.
     closed: Array
 
     def score(self, matrix: np.ndarray, lot: np.ndarray) -> Scores:
-        log_odds, contributions = blend(self.members, matrix)
+        log_odds, contributions = self.scorer.explain(matrix)
         below, up_to = (np.searchsorted(self.closed, log_odds, side) for side in ("left", "right"))
         # Beyond every closed alarm, stronger evidence still ranks higher.
         beyond = np.tanh((log_odds - log_odds.clip(self.closed[0], self.closed[-1])) / 2) / 2
@@ -69,9 +71,6 @@ class Calibration(Record):
     @classmethod
     def fit(cls, rank: np.ndarray, signalled: np.ndarray, weight: np.ndarray) -> "Calibration":
         """Isotonic regression follows any shape, and a logistic curve keeps it from going flat."""
-        from sklearn.isotonic import isotonic_regression
-        from sklearn.linear_model import LogisticRegression
-
         order = np.argsort(rank, kind="stable")
         place, signalled, weight = logit(rank[order]), signalled[order], weight[order]
         levels, step = np.unique(

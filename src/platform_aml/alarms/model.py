@@ -85,6 +85,11 @@ def describe(models: Sequence[Model]) -> pl.DataFrame:
     )
 
 
+def kept_for(pattern: str, kept: pl.DataFrame, settings: Alarms) -> pl.DataFrame:
+    """The pattern's rows of `alarm_models` that were trained under these settings."""
+    return kept.filter(pattern=pl.lit(pattern), settings=pl.lit(shaping_settings(settings, pattern)))
+
+
 def shaping_settings(settings: Alarms, pattern: str) -> str:
     """The settings that a model rests on. When they change, it is trained again."""
     shared = settings.model_dump(include={"confidence", "methods", "trees", "folds", "subject_history"})

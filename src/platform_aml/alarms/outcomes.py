@@ -16,7 +16,8 @@ _TIME_TO_DECIDE = pl.duration(days=30)
 # People take the likeliest alarms first, so while a week has a backlog its outcomes flatter the model.
 _SETTLED_SHARE = 0.9
 # Some systems number their alarms afresh each day.
-SAME_ALARM, _DAY = ("alarm_id", "day"), pl.col("raised_at").dt.date()
+SAME_ALARM = ("alarm_id", "day")
+DAY = pl.col("raised_at").dt.date()
 _SAMPLING = ("closed_automatically", "sampled", "below_cut", "sample_rate")
 
 
@@ -57,14 +58,14 @@ def with_outcomes(alarms: pl.DataFrame, triaged: pl.DataFrame) -> pl.DataFrame:
 
     `drawn` alarms would have reached people whatever their score, so they alone are a fair sample.
     """
-    past = last_triage(triaged).select("alarm_id", "day", *_SAMPLING)
-    past = past.with_columns(drawn=pl.Series(is_drawn(past["alarm_id"], past["sample_rate"].to_numpy())))
+    past = last_triage(triaged.join(alarms, on="alarm_id", how="semi"))
+    past = past.select(*SAME_ALARM, *_SAMPLING, drawn=is_drawn(past, past["sample_rate"].to_numpy()))
     # An automatic closure may come back from the user's systems as `closed`. It is still nobody's word.
     is_echo = pl.col("closed_automatically") & (pl.col("status") == "closed")
     signalled = pl.when(is_echo).then(None).otherwise(pl.col("status") == "signalled")
     return (
         alarms.drop(*_SAMPLING, "drawn", strict=False)
-        .with_columns(day=_DAY)
+        .with_columns(day=DAY)
         .join(past, on=SAME_ALARM, how="left")
         .with_columns(
             signalled=signalled,
@@ -78,12 +79,15 @@ def with_outcomes(alarms: pl.DataFrame, triaged: pl.DataFrame) -> pl.DataFrame:
 
 def last_triage(triaged: pl.DataFrame) -> pl.DataFrame:
     """Each alarm's row that is in force."""
-    return triaged.with_columns(day=_DAY).sort("corrections").unique(SAME_ALARM, keep="last")
+    return triaged.with_columns(day=DAY).sort("corrections").unique(SAME_ALARM, keep="last")
 
 
 def each_pattern(alarms: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
-    for pattern in alarms["pattern"].unique().sort():
-        yield pattern, alarms.filter(pattern=pl.lit(pattern))
+    return iter(sorted(by_pattern(alarms).items()))
+
+
+def by_pattern(rows: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    return {str(pattern): own for (pattern,), own in rows.partition_by("pattern", as_dict=True).items()}
 
 
 def since_fresh_start(outcomes: pl.DataFrame, pattern: Pattern) -> pl.DataFrame:

@@ -14,14 +14,15 @@ from platform_aml.alarms.field_tables import short_names
 from platform_aml.alarms.model import Model
 from platform_aml.alarms.report import Report
 from platform_aml.charts import save_chart
+from platform_aml.english import counted
 
 
-def write_pages(models: Sequence[Model], report: Report, folder: Path) -> None:
+def write_pages(report: Report, folder: Path) -> None:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters.update(figure=_figure, per_cent=_per_cent)
+    environment.filters.update(counted=counted, figure=_figure, per_cent=_per_cent)
     page = environment.from_string(files("platform_aml.alarms").joinpath("page.html").read_text("utf-8"))
     names = short_names(report.summary["pattern"])
-    for model, row in zip(models, report.summary.iter_rows(named=True), strict=True):
+    for model, row in zip(report.models, report.summary.iter_rows(named=True), strict=True):
         html = page.render(model=model, row=row, curve=_curve(model, row) if model.held_out.curve else None)
         (folder / f"triage_{names[model.pattern]}.html").write_text(html, "utf-8")
 

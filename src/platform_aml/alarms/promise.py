@@ -18,26 +18,31 @@ def signalled_needed(max_miss: float, confidence: float) -> int:
 
 
 def find_cut(unseen_signalled: np.ndarray, max_miss: float, confidence: float) -> float | None:
-    """The highest of these scores below which alarms may be closed (Neyman-Pearson, by order statistics).
+    """The highest score below which alarms may be closed (Neyman-Pearson, by order statistics).
 
     The k-th lowest of n lies above the `max_miss` quantile only if fewer than k fell below that quantile.
+    A whole k leaves some of the allowed doubt unused, so the cut goes that far on towards the next score.
     """
-    count = len(unseen_signalled)
-    allowed = int((bdtr(np.arange(count), count, max_miss) <= 1 - confidence).sum())
-    return float(np.sort(unseen_signalled)[allowed - 1]) if allowed else None
+    count, doubt = len(unseen_signalled), 1 - confidence
+    chance_of_breaking = bdtr(np.arange(count), count, max_miss)
+    if not count or chance_of_breaking[0] > doubt:
+        return None
+    return float(np.interp(doubt, chance_of_breaking, np.sort(unseen_signalled)))
 
 
-def lot(alarm_ids: pl.Series, purpose: bytes) -> np.ndarray:
+def lot(alarms: pl.DataFrame, purpose: bytes) -> np.ndarray:
     """A number from 0 to 1 for each alarm that is as good as random, and the same in every run."""
+    # Where each day's alarms are numbered from 1, the id alone would draw the same few every day.
+    names = alarms.select(pl.format("{} {}", "alarm_id", pl.col("raised_at").dt.date())).to_series()
     digests = b"".join(
-        hashlib.blake2s(each.encode(), digest_size=4, person=purpose).digest() for each in alarm_ids
+        hashlib.blake2s(name.encode(), digest_size=4, person=purpose).digest() for name in names
     )
     return np.frombuffer(digests, "<u4") / 2**32
 
 
-def is_drawn(alarm_ids: pl.Series, sample_rate: float | np.ndarray) -> np.ndarray:
+def is_drawn(alarms: pl.DataFrame, sample_rate: float | np.ndarray) -> np.ndarray:
     """Whether each alarm goes to people whatever its score."""
-    return lot(alarm_ids, b"sample") < sample_rate
+    return lot(alarms, b"sample") < sample_rate
 
 
 def tracked(outcomes: pl.DataFrame) -> pl.DataFrame:

@@ -1,52 +1,31 @@
 """What a regulator is shown, and what an operator is told: each pattern's promise, and how it is holding."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 import polars as pl
 
 from platform_aml.alarms.decisions import promise_in_words, why_no_promise
-from platform_aml.alarms.model import Model, shaping_settings
-from platform_aml.alarms.outcomes import (
-    as_declared,
-    day_after,
-    each_pattern,
-    with_outcomes,
-    with_subject_history,
-)
+from platform_aml.alarms.model import Model
+from platform_aml.alarms.outcomes import DAY, as_declared, by_pattern, with_outcomes
 from platform_aml.alarms.promise import tracked
 from platform_aml.alarms.stops import BROKEN_PROMISE, has_broken_promise
-from platform_aml.alarms.training import fit_model
 from platform_aml.settings.alarms import Alarms
 from platform_aml.tables.alarms import TRIAGE_METHODS, TRIAGE_REPORT
 from platform_aml.tables.findings import Finding
 
-_LAST_DAY = pl.col("raised_at").dt.date() == pl.col("raised_at").dt.date().max()
+_LAST_DAY = DAY.max() == DAY
 _DAYS_FOR_SAMPLE = 14
 
 
 @dataclass(frozen=True)
 class Report:
+    # One for each row of the summary.
+    models: Sequence[Model]
     summary: pl.DataFrame
     methods: pl.DataFrame
     findings: list[Finding]
-
-
-def latest_models(
-    alarms: pl.DataFrame,
-    triaged: pl.DataFrame,
-    kept: pl.DataFrame,
-    load: Callable[[str], Model],
-    settings: Alarms,
-) -> list[Model]:
-    """A pattern that has had nothing to triage under these settings gets a model for the report alone."""
-    models = []
-    for pattern, own in each_pattern(with_subject_history(with_outcomes(as_declared(alarms), triaged))):
-        usable = kept.filter(pattern=pl.lit(pattern), settings=pl.lit(shaping_settings(settings, pattern)))
-        version = usable.sort("trained_for", maintain_order=True)["model_version"].last()
-        models.append(load(str(version)) if version else fit_model(pattern, own, day_after(own), settings))
-    return models
 
 
 def report_on(
@@ -65,10 +44,9 @@ def report_on(
         )
         for pattern in sorted(settings.patterns.keys() - {model.pattern for model in models})
     ]
+    parts = [(by_pattern(rows), rows.clear()) for rows in (outcomes, triaged, fresh)]
     for model in models:
-        own, own_triaged, own_fresh = (
-            rows.filter(pattern=pl.lit(model.pattern)) for rows in (outcomes, triaged, fresh)
-        )
+        own, own_triaged, own_fresh = (part.get(model.pattern, none) for part, none in parts)
         last_day = own_triaged.filter(_LAST_DAY, model_version=pl.lit(model.version))
         is_broken = has_broken_promise(model, own, own_triaged, settings)
         stopped = BROKEN_PROMISE if is_broken else last_day.sort("raised_at")["stopped"].last()
@@ -79,7 +57,10 @@ def report_on(
         {"pattern": model.pattern, **dict(each)} for model in models for each in model.held_out.comparisons
     ]
     return Report(
-        pl.DataFrame(summary, TRIAGE_REPORT.schema), pl.DataFrame(methods, TRIAGE_METHODS.schema), findings
+        models,
+        pl.DataFrame(summary, TRIAGE_REPORT.schema),
+        pl.DataFrame(methods, TRIAGE_METHODS.schema),
+        findings,
     )
 
 

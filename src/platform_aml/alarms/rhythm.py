@@ -6,7 +6,7 @@ from datetime import date
 
 import polars as pl
 
-from platform_aml.alarms.model import shaping_settings
+from platform_aml.alarms.model import kept_for
 from platform_aml.alarms.outcomes import since_fresh_start
 from platform_aml.settings.alarms import Alarms
 
@@ -25,10 +25,8 @@ class Reign:
 def plan_reigns(
     pattern: str, days: list[date], outcomes: pl.DataFrame, kept: pl.DataFrame, settings: Alarms
 ) -> list[Reign]:
-    usable = kept.filter(pattern=pl.lit(pattern), settings=pl.lit(shaping_settings(settings, pattern)))
-    reigns = [
-        Reign(*row) for row in usable.select("model_version", "trained_for", "decided", "signalled").rows()
-    ]
+    usable = kept_for(pattern, kept, settings).select("model_version", "trained_for", "decided", "signalled")
+    reigns = [Reign(*row) for row in usable.rows()]
     for day, decided, signalled in _known_by_day(days, since_fresh_start(outcomes, settings.of(pattern))):
         begun = [reign for reign in reversed(reigns) if reign.trained_for <= day]
         reign = max(begun, key=lambda reign: reign.trained_for, default=None)

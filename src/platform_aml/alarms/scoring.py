@@ -38,7 +38,7 @@ def _score_slice(model: Model, alarms: pl.DataFrame, fields: pl.DataFrame) -> pl
     if model.ranker is None:
         return pl.DataFrame(schema=_SCORED).clear(alarms.height)
     encoder, fields = model.ranker.encoder, fields.hstack(alarms.select(SUBJECT_FEATURES))
-    scores = score_together(model.ranker.folds, encoder.encode(fields), lot(alarms["alarm_id"], b"ties"))
+    scores = score_together(model.ranker.folds, encoder.encode(fields), lot(alarms, b"ties"))
     unfamiliar = encoder.unfamiliar(fields)
     below_cut = (scores.untied < (model.cut or 0)) & unfamiliar.is_null().to_numpy()
     probability = model.ranker.calibration.probability(scores.rank)

@@ -5,10 +5,12 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from platform_aml.alarms.crossfit import crossfit, stretches_of_time
 from platform_aml.alarms.ensemble import Calibration, Comparison, score_blind
 from platform_aml.alarms.examples import Examples
 from platform_aml.alarms.features import Encoder
 from platform_aml.alarms.fields import learn_templates
+from platform_aml.alarms.methods import METHODS
 from platform_aml.alarms.metrics import Confusion, interval_per_1000, work_against_risk
 from platform_aml.alarms.model import HeldOut, Model, Ranker, shaping_settings
 from platform_aml.alarms.outcomes import SUBJECT_FEATURES, is_fair_sample, since_fresh_start
@@ -20,7 +22,6 @@ from platform_aml.settings.alarms import Alarms, Pattern
 DECIDED_FOR_A_WORDING = 50
 # Signalled alarms, and closed ones, that it takes to rank alarms at all, and to compare methods.
 _TO_RANK, _TO_COMPARE = 12, 45
-_FEW = 250
 # The folds are much alike, so a few of them speak for all on new alarms.
 _FOLDS_KEPT = 6
 
@@ -82,18 +83,14 @@ def _familiar_wordings(settled: pl.DataFrame, pattern: Pattern) -> tuple[list[Te
 def _fit_ranker(
     examples: Examples, decided: pl.DataFrame, encoder: Encoder, settings: Alarms
 ) -> tuple[Ranker, np.ndarray, list[Comparison]]:
-    # Slow to import, and a day that needs no new model never gets here.
-    from platform_aml.alarms.crossfit import METHODS, crossfit, stretches_of_time
-
     if unknown := sorted(set(settings.methods) - set(METHODS)):
         raise UsageError(f"alarms.methods: '{unknown[0]}' is not one of {', '.join(METHODS)}.")
     rarer = _rarer_count(examples.signalled)
-    favourite = "blend" if rarer < _FEW else "sharp-blend"
-    methods = settings.methods or sorted(METHODS, key=lambda method: method != favourite)
+    methods = settings.methods or list(METHODS)
     stretch = stretches_of_time(decided, _fold_count(rarer, settings))
     compared = methods if rarer >= _TO_COMPARE else methods[:1]
     folds, comparisons = crossfit(examples, stretch, encoder.doubtful, compared, settings.trees)
-    rank, untied = score_blind(folds, stretch, examples.matrix, lot(decided["alarm_id"], b"ties"))
+    rank, untied = score_blind(folds, stretch, examples.matrix, lot(decided, b"ties"))
     calibration = Calibration.fit(rank, examples.signalled, examples.weight)
     kept = folds[:: len(folds) // min(len(folds), _FOLDS_KEPT)]
     return Ranker(encoder=encoder, folds=kept, calibration=calibration), untied, comparisons
@@ -103,7 +100,7 @@ def _fold_count(signalled: int, settings: Alarms) -> int:
     """A fold that is blind to much of a small history scores hard cases too low, and so lowers the cut."""
     if signalled < _TO_COMPARE:
         return 3
-    return min(settings.folds, 24 if signalled < _FEW else 12 if signalled < 1000 else 6)
+    return min(settings.folds, 24 if signalled < 250 else 12 if signalled < 1000 else 6)
 
 
 def _held_out(

@@ -11,6 +11,7 @@ from platform_aml.alarms.decisions import decide
 from platform_aml.alarms.drift import WINDOW
 from platform_aml.alarms.model import Model
 from platform_aml.alarms.outcomes import (
+    DAY,
     SAME_ALARM,
     as_declared,
     basis_of,
@@ -23,11 +24,11 @@ from platform_aml.alarms.outcomes import (
 from platform_aml.alarms.rhythm import plan_reigns
 from platform_aml.alarms.stops import BROKEN_PROMISE, drift_by_day, drift_in_batch, has_broken_promise
 from platform_aml.alarms.training import fit_model
+from platform_aml.english import counted
 from platform_aml.progress import log
 from platform_aml.settings.alarms import Alarms
 from platform_aml.tables.alarms import ALARM_TRIAGE
 
-_DAY = pl.col("raised_at").dt.date()
 _MOST_WORKERS = 4
 # Two exports may both number their alarms from 1.
 _IN_BOTH_FILES = ["alarm_id", "raised_at", "pattern"]
@@ -46,28 +47,17 @@ def triage_batch(
 ) -> Triaged:
     """Triage the `new` alarms with all of the history. `earlier` results say what was closed and sampled."""
     history, new = _set_apart(as_declared(history), as_declared(new))
-    earlier = (ALARM_TRIAGE.empty() if earlier is None else earlier).join(new, on="alarm_id", how="anti")
+    earlier = ALARM_TRIAGE.empty() if earlier is None else earlier
+    earlier = earlier.join(new, on=["alarm_id", DAY], how="anti")
     alarms = pl.concat([history.with_columns(is_new=False), new.with_columns(is_new=True)])
-    outcomes = with_subject_history(with_outcomes(alarms, earlier))
+    patterns = dict(each_pattern(with_subject_history(with_outcomes(alarms, earlier))))
     rows, models = [ALARM_TRIAGE.empty()], []
-    for model in _fit_each_pattern(outcomes, settings):
+    for model in _fit_each_pattern(patterns, settings):
+        log.info("%s: learned from %s", model.pattern, counted(model.decided, "alarm"))
         models.append(model)
-        log.info("%s: learned from %s alarms", model.pattern, f"{model.decided:,}")
-        own = outcomes.filter(pattern=pl.lit(model.pattern))
-        past, batch = own.filter(~pl.col("is_new")), own.filter("is_new")
-        if batch.height:
-            fields = model.split(batch)
-            is_broken = has_broken_promise(model, past, earlier, settings)
-            stopped = pl.lit(BROKEN_PROMISE) if is_broken else drift_in_batch(model, fields)
-            rows.append(
-                decide(
-                    model,
-                    batch.with_columns(stopped=stopped, corrections=0, with_people=False),
-                    fields,
-                    settings,
-                )
-            )
-    return Triaged(new.select("alarm_id").join(pl.concat(rows), on="alarm_id", maintain_order="left"), models)
+        rows.append(_triage_new(model, patterns[model.pattern], earlier, settings))
+    in_order = new.select(_IN_BOTH_FILES).join(pl.concat(rows), on=_IN_BOTH_FILES, maintain_order="left")
+    return Triaged(ALARM_TRIAGE.conform(in_order), models)
 
 
 def triage_days(
@@ -84,20 +74,20 @@ def triage_days(
     """
     outcomes = with_subject_history(with_outcomes(as_declared(alarms), earlier))
     outcomes = _with_due(outcomes, earlier, days or (date.min, date.max))
-    rows, models = ALARM_TRIAGE.empty(), []
+    rows, models = [ALARM_TRIAGE.empty()], []
     for pattern, own in each_pattern(outcomes):
-        due_days = own.filter("is_due")["raised_at"].dt.date().unique().sort().to_list()
+        due_days = own.filter("is_due")["day"].unique().sort().to_list()
+        so_far = earlier
         for reign in plan_reigns(pattern, due_days, own, kept, settings):
-            so_far = pl.concat([earlier, rows])
             if reign.version:
                 model = load(reign.version)
             else:
                 log.info("%s: training for %s", pattern, reign.trained_for)
-                models.append(
-                    model := fit_model(pattern, with_outcomes(own, so_far), reign.trained_for, settings)
-                )
-            rows = pl.concat([rows, _triage_reign(model, own, reign.days, so_far, settings)])
-    return Triaged(rows.sort("raised_at", "alarm_id"), models)
+                model = fit_model(pattern, with_outcomes(own, so_far), reign.trained_for, settings)
+                models.append(model)
+            rows.append(_triage_reign(model, own, reign.days, so_far, settings))
+            so_far = pl.concat([so_far, rows[-1]])
+    return Triaged(pl.concat(rows).sort("raised_at", "alarm_id"), models)
 
 
 def _with_due(outcomes: pl.DataFrame, earlier: pl.DataFrame, days: tuple[date, date]) -> pl.DataFrame:
@@ -107,34 +97,46 @@ def _with_due(outcomes: pl.DataFrame, earlier: pl.DataFrame, days: tuple[date, d
         pl.col("about")
     )
     return outcomes.join(seen, on=SAME_ALARM, how="left", maintain_order="left").with_columns(
-        is_due=pl.col("status").is_null() & is_changed & _DAY.is_between(*days),
+        is_due=pl.col("status").is_null() & is_changed & DAY.is_between(*days),
         corrections=(pl.col("corrections") + 1).fill_null(0),
         with_people=~pl.col("closed_automatically").fill_null(True),
     )
 
 
-def _fit_each_pattern(outcomes: pl.DataFrame, settings: Alarms) -> Iterator[Model]:
+def _fit_each_pattern(patterns: dict[str, pl.DataFrame], settings: Alarms) -> Iterator[Model]:
     def job(pattern: str, own: pl.DataFrame) -> object:
         past = own.filter(~pl.col("is_new"))
         return joblib.delayed(fit_model)(pattern, past, day_after(past if past.height else own), settings)
 
     # Small trees hold Python's lock, so only processes help, and each needs enough work to pay its start.
-    learnable = outcomes.filter("signalled")["pattern"].value_counts().filter(pl.col("count") >= 50).height
+    learnable = sum(own["signalled"].sum() >= 50 for own in patterns.values())
     workers = max(min(learnable // 3, joblib.cpu_count(), _MOST_WORKERS), 1)
-    return joblib.Parallel(workers, return_as="generator")(job(*each) for each in each_pattern(outcomes))
+    return joblib.Parallel(workers, return_as="generator")(job(*each) for each in patterns.items())
+
+
+def _triage_new(
+    model: Model, outcomes: pl.DataFrame, earlier: pl.DataFrame, settings: Alarms
+) -> pl.DataFrame:
+    past, batch = outcomes.filter(~pl.col("is_new")), outcomes.filter("is_new")
+    if batch.is_empty():
+        return ALARM_TRIAGE.empty()
+    fields = model.split(batch)
+    is_broken = has_broken_promise(model, past, earlier, settings)
+    stopped = pl.lit(BROKEN_PROMISE) if is_broken else drift_in_batch(model, fields)
+    return decide(
+        model, batch.with_columns(stopped=stopped, corrections=0, with_people=False), fields, settings
+    )
 
 
 def _triage_reign(
     model: Model, outcomes: pl.DataFrame, days: list[date], so_far: pl.DataFrame, settings: Alarms
 ) -> pl.DataFrame:
-    before = outcomes.filter(days[0] > _DAY).tail(WINDOW)
-    stream = pl.concat([before, outcomes.filter(_DAY.is_between(days[0], days[-1]))])
+    before = outcomes.filter(days[0] > DAY).tail(WINDOW)
+    stream = pl.concat([before, outcomes.filter(DAY.is_between(days[0], days[-1]))])
     fields = model.split(stream)
     is_broken = has_broken_promise(model, outcomes, so_far, settings)
-    stopped = (
-        pl.lit(BROKEN_PROMISE) if is_broken else drift_by_day(model, fields, stream["raised_at"].dt.date())
-    )
-    due = stream.select(pl.col("is_due") & _DAY.is_in(days)).to_series()
+    stopped = pl.lit(BROKEN_PROMISE) if is_broken else drift_by_day(model, fields, stream["day"])
+    due = stream.select(pl.col("is_due") & DAY.is_in(days)).to_series()
     return decide(model, stream.with_columns(stopped=stopped).filter(due), fields.filter(due), settings)
 
 
@@ -142,9 +144,6 @@ def _set_apart(history: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, 
     """An alarm in both is history if it has been decided, and new if not."""
     undecided = new.join(history.drop_nulls("status"), on=_IN_BOTH_FILES, how="anti", maintain_order="left")
     if left_out := new.height - undecided.height:
-        log.warning(
-            "Warning: %s new alarms are already decided in the history, and are left out.", f"{left_out:,}"
-        )
-    return history.join(undecided, on=_IN_BOTH_FILES, how="anti"), as_declared(
-        undecided.drop("status", "decided_at")
-    )
+        log.warning("Warning: left out %s that the history has as decided.", counted(left_out, "new alarm"))
+    past = history.join(undecided, on=_IN_BOTH_FILES, how="anti")
+    return past, as_declared(undecided.drop("status", "decided_at"))

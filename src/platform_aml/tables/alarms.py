@@ -11,7 +11,7 @@ _TRAINED_FOR = Column("trained_for", DAY, "The model's first day. It knows only 
 
 ALARM_TRIAGE = Table(
     "alarm_triage",
-    "One row for each alarm that was undecided when first seen, and for each correction. None is rewritten.",
+    "One row for each alarm that was undecided when first seen, and each correction. Only `risk` changes.",
     (
         _ALARM_ID,
         _RAISED_AT,
@@ -115,7 +115,7 @@ TRIAGE_METHODS = Table(
     "One row for each pattern and each method that its latest model compared.",
     (
         _PATTERN,
-        Column("method", TEXT, "A resampling with a random forest, or the blend.", required=True),
+        Column("method", TEXT, "As named in the setting `alarms.methods`.", required=True),
         Column("auc", NUMBER, "The area under its ROC curve, on alarms that it had not seen."),
         Column("work", NUMBER, "Alarms in 1,000 that it keeps to catch its hardest signalled alarms."),
         Column("folds", COUNT, "In how many folds it was chosen."),

@@ -9,11 +9,11 @@ import networkx as nx
 import polars as pl
 from markupsafe import Markup
 
+from platform_aml.english import per_cent
 from platform_aml.review.records import Row, rows_where
 from platform_aml.store.snapshot import Snapshot
 from platform_aml.tables.network import NETWORK_LINKS, NETWORK_RISK, OWNERSHIP_CLAIMS
 from platform_aml.web.drawings.links import Link, draw_links
-from platform_aml.web.rendering import per_cent
 
 MOST_OTHER_NEIGHBOURS = 10
 

@@ -11,6 +11,7 @@ import polars as pl
 from fastapi.responses import HTMLResponse, Response
 
 from platform_aml import export
+from platform_aml.english import per_cent
 from platform_aml.review.kinds import KINDS
 from platform_aml.review.plot import kind_symbol
 from platform_aml.review.users import SHORTEST_PASSWORD
@@ -41,17 +42,6 @@ def download(rows: pl.DataFrame, file_name: str) -> Response:
 def address(path: str, **parameters: object) -> str:
     query = urlencode({name: value for name, value in parameters.items() if value})
     return f"{path}?{query}" if query else path
-
-
-def per_cent(probability: float | None) -> str:
-    """Only certainty reads 100 %."""
-    if probability is None:
-        return "–"
-    if 0.999 < probability < 1:
-        return "> 99.9%"
-    if 0 < probability < 0.001:
-        return "< 0.1%"
-    return f"{probability:.0%}" if 0.1 <= probability < 0.9 or probability in (0, 1) else f"{probability:.1%}"
 
 
 def span(moment: datetime) -> str:

@@ -6,18 +6,21 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from platform_aml.cli.options import Out, SettingsFile
+from platform_aml.english import counted
 from platform_aml.errors import UsageError
 from platform_aml.progress import log
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from platform_aml.alarms.report import Report
     from platform_aml.settings import Settings
 
 app = typer.Typer()
 
 # What a result keeps of `alarm_triage`, so that it can be passed back as --earlier.
 _SAMPLING_COLUMNS = (
+    "raised_at",
     "closed_automatically",
     "sampled",
     "below_cut",
@@ -76,7 +79,7 @@ def triage(
         report.mkdir(parents=True, exist_ok=True)
     past = read_input(ALARMS, history, settings, out)
     undecided = read_input(ALARMS, new, settings, out) if new else ALARMS.empty()
-    before = _read_earlier(earlier or [], past, settings, out)
+    before = _read_earlier(earlier or [], settings, out)
 
     fresh = triage_batch(past, undecided, chosen, before)
     reported = report_on(fresh.models, past, before, fresh.rows, chosen)
@@ -88,18 +91,9 @@ def triage(
         from platform_aml.alarms.page import write_pages
 
         write_result(reported.summary, report / "triage_report.csv")
-        write_pages(fresh.models, reported, report)
+        write_pages(reported, report)
 
-    for pattern, state, work, risk in reported.summary.select("pattern", "state", "work", "risk").rows():
-        log.info("%s: %s%s", pattern, state, f" WORK {work:.0f}, RISK {risk:.2f}." if work < 1000 else "")
-    for finding in reported.findings:
-        log.warning("Warning: %s %s", finding.message, finding.remedy)
-    if new:
-        closed, sampled = (rows["decision"] == "close").sum(), rows["sampled"].sum()
-        log.info(
-            f"{rows.height:,} alarms: {rows.height - closed:,} to review and {closed:,} to close. "
-            f"Have people check the {sampled:,} closures that are marked `sampled`."
-        )
+    _tell(reported, rows)
 
 
 @app.command()
@@ -115,7 +109,7 @@ def templates(
     import polars as pl
 
     from platform_aml.alarms.field_tables import fields_by_pattern
-    from platform_aml.cli.files import read_input, write_result
+    from platform_aml.cli.files import read_input, warn, write_result
     from platform_aml.settings import load_settings
     from platform_aml.tables.alarms import ALARM_TEMPLATES
     from platform_aml.tables.inputs import ALARMS
@@ -128,26 +122,37 @@ def templates(
             raise UsageError(f"{alarms} has no pattern '{fields_of}'. It has: {known}.")
         rows = rows.filter(pattern=pl.lit(fields_of))
     patterns = list(fields_by_pattern(rows, settings.alarms))
-    for finding in (finding for pattern in patterns for finding in pattern.findings):
-        log.warning("Warning: %s %s", finding.message, finding.remedy)
+    warn(finding for pattern in patterns for finding in pattern.findings)
     found = pl.concat([ALARM_TEMPLATES.empty(), *(pattern.templates for pattern in patterns)])
     write_result(found.drop("fields_table") if fields_of is None else patterns[0].rows, out)
 
 
-def _read_earlier(
-    paths: list[Path], history: "pl.DataFrame", settings: "Settings", out: Path | None
-) -> "pl.DataFrame":
+def _tell(reported: "Report", rows: "pl.DataFrame") -> None:
+    from platform_aml.cli.files import warn
+
+    for pattern, state, work, risk in reported.summary.select("pattern", "state", "work", "risk").rows():
+        log.info("%s: %s%s", pattern, state, f" WORK {work:.0f}, RISK {risk:.2f}." if work < 1000 else "")
+    warn(reported.findings)
+    if rows.height:
+        closed = int((rows["decision"] == "close").sum())
+        log.info(
+            f"{counted(rows.height, 'alarm')}: {rows.height - closed:,} to review and {closed:,} to close."
+        )
+    if sampled := int(rows["sampled"].sum()):
+        log.info("Have people check the %s marked `sampled`.", counted(sampled, "closure"))
+
+
+def _read_earlier(paths: list[Path], settings: "Settings", out: Path | None) -> "pl.DataFrame":
     import polars as pl
 
     from platform_aml.cli.files import read_input
     from platform_aml.tables.alarms import ALARM_TRIAGE
     from platform_aml.tables.declaration import Table
 
-    names = ["alarm_id", *_SAMPLING_COLUMNS]
+    names = ["alarm_id", "pattern", *_SAMPLING_COLUMNS]
     result = Table(
         "earlier_triage", "", tuple(column for column in ALARM_TRIAGE.columns if column.name in names)
     )
-    given = [result.conform(read_input(result, path, settings, out)) for path in paths]
-    rows = pl.concat([result.empty(), *given]).unique("alarm_id", keep="last")
-    known = rows.join(history.select("alarm_id", "raised_at", "pattern"), on="alarm_id")
-    return pl.concat([ALARM_TRIAGE.empty(), known], how="diagonal")
+    given = (result.conform(read_input(result, path, settings, out)) for path in paths)
+    rows = pl.concat([ALARM_TRIAGE.empty(), *given], how="diagonal")
+    return rows.unique(["alarm_id", "raised_at"], keep="last")

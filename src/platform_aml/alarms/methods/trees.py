@@ -6,13 +6,14 @@ from typing import Any
 import numba
 import numpy as np
 
-from platform_aml.alarms.record import Array, Record
+from platform_aml.alarms.methods.scorer import Scorer
+from platform_aml.alarms.record import Array
 
 # A forest's unanimous vote is strong evidence, but not infinitely strong.
 _SUREST_VOTE = 0.99
 
 
-class Trees(Record):
+class Trees(Scorer):
     roots: Array
     # For each node. A leaf has no left child: -1.
     left: Array
@@ -46,7 +47,6 @@ class Trees(Record):
         )
 
     def explain(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's log odds, and what each feature added to those of an average alarm."""
         total, parts = _walk(
             matrix, self.roots, self.left, self.right, self.feature, self.threshold, self.value
         )
@@ -56,12 +56,6 @@ class Trees(Record):
         log_odds = _vote_log_odds(total)
         moved = np.where(np.abs(total - start) < 1e-9, np.inf, total - start)
         return log_odds, parts * ((log_odds - _vote_log_odds(start)) / moved)[:, None].astype(np.float32)
-
-
-def blend(members: Sequence[Trees], matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean of the members' log odds, and of their explanations."""
-    log_odds, parts = zip(*(member.explain(matrix) for member in members), strict=True)
-    return np.mean(log_odds, axis=0), np.mean(parts, axis=0)
 
 
 def _vote_log_odds(share: Any) -> Any:

@@ -1,0 +1,42 @@
+"""What a method learns: plain data that scores alarms and says why."""
+
+from abc import abstractmethod
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BeforeValidator, SerializeAsAny, computed_field
+
+from platform_aml.alarms.record import Record
+
+
+class Scorer(Record):
+    """Subclass this directly. Its fields are saved with the name of its class, and loaded by that."""
+
+    @computed_field
+    def kind(self) -> str:
+        return type(self).__name__
+
+    @abstractmethod
+    def explain(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's log odds, and what each feature added to those of an average alarm.
+
+        Identical rows must get identical log odds, whatever other rows come with them.
+        """
+
+
+def _of_its_kind(saved: Scorer | dict[str, Any]) -> Scorer:
+    if isinstance(saved, Scorer):
+        return saved
+    kinds = {kind.__name__: kind for kind in Scorer.__subclasses__()}
+    return kinds[saved["kind"]].model_validate(saved)
+
+
+AnyScorer = Annotated[SerializeAsAny[Scorer], BeforeValidator(_of_its_kind)]
+
+
+class Average(Scorer):
+    members: list[AnyScorer]
+
+    def explain(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        log_odds, parts = zip(*(member.explain(matrix) for member in self.members), strict=True)
+        return np.mean(log_odds, axis=0), np.mean(parts, axis=0)
