@@ -53,7 +53,8 @@ async def load(
 ) -> Counter[bytes]:
     """Count the statuses. The client is bare, since it shares the cores with the server."""
     head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: "
-    requests = cycle(f"{head}{len(body)}\r\n\r\n{body}".encode() for body in map(json.dumps, bodies))
+    encoded = ((body if isinstance(body, str) else json.dumps(body)).encode() for body in bodies)
+    requests = cycle(f"{head}{len(body)}\r\n\r\n".encode() + body for body in encoded)
     statuses: Counter[bytes] = Counter()
 
     async def client() -> None:

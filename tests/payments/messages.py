@@ -12,6 +12,7 @@ id,name,type,birth_date,identifiers,risk
 5,Ibex Shipping Inc,organisation,,,100
 6,Vorqaz,organisation,,,100
 9,Forest,vessel,,,100
+10,Maria,vessel,,,100
 """
 NAME, ENTRY = "OKTYABRIN TSARUKHANYAN", "own:1"
 

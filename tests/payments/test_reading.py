@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from payments.messages import ENTRY, FORMS, NAME, message
+from platform_aml.readers.payments.files import decoded, read_messages
 from platform_aml.readers.payments.parsing import parse_message, split_messages
+from platform_aml.settings import Settings
 
 ACK = "{1:F21DEMOGB2LAXXX0000000000}{4:{177:2603020900}{451:0}}"
 
@@ -47,6 +49,17 @@ def test_a_batch_gives_the_same_payments_as_single_files(between):
     messages = [message(purpose=f"PAID $ {amount}") for amount in range(3)]
     batch = "\ufeff" + ACK + between.join(one.replace("\n", "\r\n") for one in messages)
     assert payments_in(batch) == [payment for one in messages for payment in payments_in(one)]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("windows-1251", "Воркас"), ("ISO-8859-7", "Βορκάς"), ("ISO-8859-1", "Vörqaz"), ("UTF-16", "Воркас")],
+)
+def test_xml_is_read_in_the_encoding_that_it_declares(tmp_path, encoding, name):
+    text = message("pacs.008", Cdtr=name).replace("?>", f' encoding="{encoding}"?>')
+    (path := tmp_path / "message.xml").write_bytes(text.encode(encoding))
+    assert read_messages(path, path.name, Settings())[0].content == text
+    assert decoded(path.read_bytes()) == text
 
 
 def test_a_damaged_message_in_a_batch_is_held_alone():

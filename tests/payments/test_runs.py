@@ -104,6 +104,9 @@ def test_payments_over_http_reach_the_queue_and_learn_of_their_release(tmp_path)
             "released",
         )
         assert client.post("/api/payments", content=sent).json() == [held, clean]
+        # The order is that of the request, also where a message came earlier or comes many times.
+        again = client.post("/api/payments", content=paying(3) * 100 + sent).json()
+        assert again == [clean] * 100 + [held, clean]
 
         assert bank.run().rows(STATUSES) == [(1, "released"), (2, "held"), (3, "released")]
         (item,) = items(workspace)
@@ -113,5 +116,21 @@ def test_payments_over_http_reach_the_queue_and_learn_of_their_release(tmp_path)
         )
         dismiss(workspace, item)
         assert client.get(f"/api/payments/{held['payment_id']}").json()["status"] == "released"
+        assert client.post("/api/payments", content=sent).json()[0]["status"] == "released"
         assert client.get("/api/payments/unknown").status_code == 404
         assert client.post("/api/payments", content=" ").status_code == 422
+
+
+def test_a_confirmed_payment_that_is_sent_again_after_a_delisting_stays_held(tmp_path):
+    bank, workspace = Bank(tmp_path), Workspace(tmp_path)
+    bank.deliver("watchlists", LIST + "7,Ada Vexley,person,,,100\n", "own.csv")
+    sent = paying(1, payee="ADA VEXLEY")
+    with TestClient(create_app(workspace), base_url="http://localhost") as client:
+        client.post("/api/payments", content=sent)
+        bank.run()
+        act(workspace, *items(workspace), User("ana", "analyst"), "confirm")
+        bank.deliver("watchlists", LIST + "70,Rosa Pellimont,person,,,100\n", "own.csv")
+        bank.run()
+        client.app.state.screener.lists.refresh()
+        (again,) = client.post("/api/payments", content=sent).json()
+    assert (again["status"], [hit["entry_id"] for hit in again["hits"]]) == ("held", ["own:7"])

@@ -6,6 +6,7 @@ import pytest
 from payments.messages import ENTRY, FORMS, NAME, message, slots
 from platform_aml.demo.parties import invent_list
 from platform_aml.demo.payments import invent_payments
+from platform_aml.payments import screening
 from platform_aml.tables.payments import PAYMENT_HITS
 
 
@@ -46,6 +47,10 @@ def test_a_name_is_found_wherever_a_line_breaks_it(screen, name, entry, slot, be
         (message().replace(":71A:", ":58A:/1\nZARVAEAD\n:71A:"), "own:3"),
         (message(payee="ZARVAEAD"), "own:3"),
         (message(purpose="BUNKERS FOR M/V FOREST AT SEA"), "own:9"),
+        (message(purpose="INV 4471 PAID FOR FOREST AS AGREED"), "own:9"),
+        (message(purpose="/RFB/FOREST 2026-117"), "own:9"),
+        (message(purpose="INV 4471 FOR MARIA"), "own:10"),
+        (message("pacs.008", purpose=NAME).replace("<Ustrd>", '<Ustrd Ccy="EUR">'), ENTRY),
         (message(advice="VIA ZARVAEADXXX"), "own:3"),
         (message().replace("/987654", "/DE89370400440532013000"), "own:2"),
         (message(purpose="ON TO DE89 3704 0044 0532 0130 00\nSOON"), "own:2"),
@@ -75,7 +80,10 @@ def test_other_spellings_and_listed_numbers_are_found(entries_in, text, entry):
 
 @pytest.mark.parametrize(
     "purpose",
-    ["FONDO DE PENSIONES I\nBEX 99", "ALI PAYS RENT", "TIMBER FROM THE FOREST", "REQUIRED BY MIRANDA"],
+    [
+        *("FONDO DE PENSIONES I\nBEX 99", "ALI PAYS RENT", "TIMBER FROM THE FOREST", "REQUIRED BY MIRANDA"),
+        *("GIFT FOR MARIA", "INV 4471 FOR MARIA LOPEZ", "INV 4471 FOR LOPEZ, MARIA"),
+    ],
 )
 def test_stray_words_hold_nothing(entries_in, purpose):
     assert entries_in(message(purpose=purpose)) == set()
@@ -147,7 +155,9 @@ def test_hits_have_one_key_each_and_come_in_the_order_of_the_queue(screen):
     assert set(hits["due_at"]) == {datetime(2026, 3, 3, 9)}
 
 
-def test_a_payment_has_the_same_hits_alone_and_in_a_batch(screen):
+def test_a_payment_has_the_same_hits_alone_and_in_a_batch(screen, monkeypatch):
+    monkeypatch.setattr(screening, "SMALLEST_CHUNK", 100)
+    monkeypatch.setattr(screening, "LARGEST_CHUNK", 1_500)
     texts = [message(kind, purpose=f"FOR {NAME}", advice="MUHAMMAD", report="ALI") for kind in FORMS]
     alone = [row for text in texts for row in screen(text).hits.rows()]
     assert sorted(screen(*texts).hits.rows()) == sorted(alone)

@@ -79,9 +79,8 @@ def publish_lookups(step: Step) -> None:
     start = int(max(step.parts(LOOKUPS), default=0))
     for after in range(start, lookups_made(store), PART_ROWS):
         with open_log(store) as db:
-            found = db.execute(
-                "select * from lookups where number > ? limit ?", (after, PART_ROWS)
-            ).fetchall()
+            query = "select * from lookups where number > ? order by number limit ?"
+            found = db.execute(query, (after, PART_ROWS)).fetchall()
         rows = pl.DataFrame(found, {**LOOKUPS.schema, "asked_at": pl.String}, orient="row")
         step.write(LOOKUPS, rows.with_columns(pl.col("asked_at").str.to_datetime()), f"{after:012d}")
 

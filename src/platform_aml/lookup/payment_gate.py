@@ -1,6 +1,7 @@
 """Screening payments for a caller who waits for the answer."""
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -16,6 +17,7 @@ from platform_aml.payments.screening import STATUS, screen_messages
 from platform_aml.readers.payments.files import Message
 from platform_aml.settings import Settings
 from platform_aml.settings.payments import Payments
+from platform_aml.store.queries import query
 from platform_aml.tables.payments import PAYMENT_HITS
 from platform_aml.workspace.home import Workspace
 from platform_aml.workspace.payment_log import PaymentLog
@@ -39,7 +41,23 @@ class Verdict:
 _VERDICT = TypeAdapter(Verdict)
 
 
-def screen_now(follower: ListFollower, messages: list[Message]) -> list[Verdict]:
+def screen_requests(follower: ListFollower, requests: list[list[Message]]) -> list[list[Verdict]]:
+    """For each request, a verdict on each payment, in the order in which they were sent."""
+    verdicts_of = defaultdict(list)
+    for verdict in _screen(follower, [message for request in requests for message in request]):
+        verdicts_of[verdict.payment_id.partition(":")[0]].append(verdict)
+    return [[one for message in request for one in verdicts_of[message.message_hash]] for request in requests]
+
+
+def verdict_on(workspace: Workspace, payment_id: str) -> Verdict | None:
+    """With analysts' decisions once a run has taken the payment up, and until then as it was answered."""
+    if standing := _standing(workspace, [payment_id]):
+        return standing[payment_id]
+    answers = PaymentLog(workspace.store).last_answers([payment_id])
+    return _VERDICT.validate_json(answers[payment_id]) if answers else None
+
+
+def _screen(follower: ListFollower, messages: list[Message]) -> list[Verdict]:
     """The messages are kept before they are screened, so the next run has them whatever happens here."""
     lists, workspace = follower.current(), follower.workspace
     log, settings = PaymentLog(workspace.store), workspace.settings
@@ -47,23 +65,30 @@ def screen_now(follower: ListFollower, messages: list[Message]) -> list[Verdict]
     embargoes = _embargoes(settings.payments, embargo_table(settings).stat().st_mtime_ns)
     payments, hits = screen_messages(received, lists.for_payments if lists else None, embargoes, settings)
     version = pl.lit(lists.index_version if lists else None)
-    verdicts = _verdicts(payments.with_columns(status=STATUS, index_version=version), hits)
+    fresh = _verdicts(payments.with_columns(status=STATUS, index_version=version), hits)
+    standing = _standing(workspace, list(log.last_answers([one.payment_id for one in fresh])))
+    verdicts = [_settled(one, standing.get(one.payment_id)) for one in fresh]
     log.record([(one.payment_id, one.status, _VERDICT.dump_json(one).decode()) for one in verdicts])
     return verdicts
 
 
-def verdict_on(workspace: Workspace, payment_id: str) -> Verdict | None:
-    """With analysts' decisions once a run has taken the payment up, and until then as it was answered."""
-    from platform_aml.store.queries import query
+def _standing(workspace: Workspace, payment_ids: list[str]) -> dict[str, Verdict]:
+    """The verdicts, after review, on those that a run has taken up."""
+    if not payment_ids or not workspace.store.latest_run():
+        return {}
+    published = workspace.store.snapshot()
+    found = query(published, "from payments where payment_id in (select unnest($ids))", ids=payment_ids)
+    hits = published.scan(PAYMENT_HITS).filter(pl.col("payment_id").is_in(payment_ids)).collect()
+    return {verdict.payment_id: verdict for verdict in _verdicts(found, hits)}
 
-    if workspace.store.latest_run():
-        published = workspace.store.snapshot()
-        found = query(published, "select * from payments where payment_id = $id", id=payment_id)
-        if found.height:
-            hits = published.scan(PAYMENT_HITS).filter(pl.col("payment_id") == payment_id).collect()
-            return _verdicts(found, hits)[0]
-    answer = PaymentLog(workspace.store).last_answer(payment_id)
-    return _VERDICT.validate_json(answer) if answer else None
+
+def _settled(fresh: Verdict, standing: Verdict | None) -> Verdict:
+    """What analysts decided holds for a payment that is sent again, unless it now has a new hit."""
+
+    def claims(verdict: Verdict) -> set[tuple[str, str | None, str]]:
+        return {(hit.field, hit.entry_id, hit.basis) for hit in verdict.hits}
+
+    return standing if standing and claims(fresh) <= claims(standing) else fresh
 
 
 @lru_cache(maxsize=1)

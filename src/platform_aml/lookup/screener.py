@@ -4,16 +4,16 @@ import getpass
 import os
 import sqlite3
 import uuid
-from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from concurrent.futures import Future
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from platform_aml.errors import AmlError
 from platform_aml.lookup import log
+from platform_aml.lookup.batching import Batcher
 from platform_aml.lookup.lists import ListFollower, Lists, NoListLoaded
 from platform_aml.lookup.query import Answer, Query, as_query
 from platform_aml.names.cleaning import has_words
@@ -32,7 +32,10 @@ class _Request(NamedTuple):
     queries: Sequence[Query]
     channel: str
     asked_by: str | None
-    reply: Future[Answered]
+
+
+class _NotLogged(AmlError):
+    pass
 
 
 class Screener:
@@ -45,9 +48,7 @@ class Screener:
 
     def __init__(self, home: Path | str | None = None) -> None:
         self.lists = ListFollower(home or os.environ.get("AML_HOME", "aml-home"))
-        # One thread answers all that wait together, so they share a pass over the index and a disk flush.
-        self._thread = ThreadPoolExecutor(1, "lookups")
-        self._waiting: deque[_Request] = deque()
+        self._batcher = Batcher(self._answer_all, common_faults=(_NotLogged, NoListLoaded))
         self._open = ExitStack()
         self._log: sqlite3.Connection | None = None
 
@@ -62,15 +63,10 @@ class Screener:
         return self.submit(queries, channel, asked_by or getpass.getuser()).result().answers
 
     def submit(self, queries: Sequence[Query], channel: str, asked_by: str | None) -> Future[Answered]:
-        request = _Request(queries, channel, asked_by, Future())
-        self._waiting.append(request)
-        self._thread.submit(self._answer_waiting)
-        return request.reply
+        return self._batcher.submit(_Request(queries, channel, asked_by))
 
     def close(self) -> None:
-        with suppress(RuntimeError):  # It is closed already.
-            self._thread.submit(self._open.close)
-        self._thread.shutdown()
+        self._batcher.close(self._open.close)
 
     def __enter__(self) -> Self:
         return self
@@ -78,30 +74,14 @@ class Screener:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _answer_waiting(self) -> None:
-        waiting = [self._waiting.popleft() for _ in range(len(self._waiting))]
-        if wanted := [request for request in waiting if request.reply.set_running_or_notify_cancel()]:
-            self._reply(wanted)
-
-    def _reply(self, requests: list[_Request]) -> None:
-        try:
-            lists = self.lists.current()
-            found = iter(self._screen([query for request in requests for query in request.queries], lists))
-            answers = [list(islice(found, len(request.queries))) for request in requests]
-            self._record(requests, answers)
-        except Exception as error:
-            if len(requests) == 1 or isinstance(error, _NotLogged):
-                for request in requests:
-                    request.reply.set_exception(error)
-            else:  # One caller's fault must not fail the others.
-                for request in requests:
-                    self._reply([request])
-            return
-        for request, own in zip(requests, answers, strict=True):
-            if lists:
-                request.reply.set_result(Answered(own, lists))
-            else:
-                request.reply.set_exception(NoListLoaded())
+    def _answer_all(self, requests: list[_Request]) -> list[Answered]:
+        lists = self.lists.current()
+        found = iter(self._screen([query for request in requests for query in request.queries], lists))
+        answers = [list(islice(found, len(request.queries))) for request in requests]
+        self._record(requests, answers)
+        if lists is None:
+            raise NoListLoaded
+        return [Answered(own, lists) for own in answers]
 
     def _screen(self, queries: list[Query], lists: Lists | None) -> list[Answer]:
         if lists is None:
@@ -122,10 +102,6 @@ class Screener:
             log.append(self._log, rows)
         except (AmlError, sqlite3.Error, OSError) as error:
             raise _NotLogged(f"No lookup is answered while {log.log_path(store)} fails: {error}.") from error
-
-
-class _NotLogged(AmlError):
-    pass
 
 
 def _answer(party: dict[str, Any], found: list[Hit], lists: Lists) -> Answer:

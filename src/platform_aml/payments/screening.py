@@ -1,11 +1,14 @@
 """From messages to payments and their hits."""
 
 import json
+import math
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -22,7 +25,8 @@ from platform_aml.tables.payments import PAYMENT_HITS, SCREENED_PAYMENTS
 
 TIME_ALLOWED = timedelta(hours=24)
 # What recurs in a chunk of messages, as most banks, streets and purposes do, is screened once.
-SMALLEST_CHUNK, LARGEST_CHUNK = 500, 5_000
+# A chunk is measured in bytes, since one message may hold thousands of payments.
+SMALLEST_CHUNK, LARGEST_CHUNK = 2**18, 2**22
 # About half of the work is in Python, so more threads would only wait for one another.
 THREADS = 2
 # Of a row of `SCREENED_PAYMENTS`, before any analyst has seen it.
@@ -44,15 +48,25 @@ def screen_messages(
     """From `PAYMENT_MESSAGES` rows. With no lists, every payment is held."""
     screen_chunk = partial(_screen_chunk, listed=listed, embargoes=embargoes, settings=settings)
     threads = settings.screening.threads or THREADS
-    size = min(LARGEST_CHUNK, max(SMALLEST_CHUNK, -(-messages.height // threads)))
     pool = ThreadPoolExecutor(threads)
     try:
-        chunks = list(pool.map(screen_chunk, list(messages.iter_slices(size)) or [messages]))
+        chunks = list(pool.map(screen_chunk, _chunks(messages, threads)))
     finally:
         pool.shutdown(cancel_futures=True)
     queue_order = -pl.col("probability"), -pl.col("risk"), "due_at", *PAYMENT_HITS.key
     payments, hits = map(pl.concat, zip(*chunks, strict=True))
     return Screened(payments, hits.sort(queue_order, nulls_last=True))
+
+
+def _chunks(messages: pl.DataFrame, threads: int) -> list[pl.DataFrame]:
+    """At least one, so that no messages give empty tables."""
+    ends = messages["content"].str.len_bytes().cast(pl.Int64).cum_sum().to_list()
+    if not ends or ends[-1] <= SMALLEST_CHUNK:
+        return [messages]
+    rounds = math.ceil(ends[-1] / (threads * LARGEST_CHUNK))
+    size = ends[-1] / (threads * rounds)
+    cuts = {bisect(ends, size * number) for number in range(1, threads * rounds)}
+    return [messages[start:end] for start, end in pairwise(sorted({0, *cuts, len(ends)}))]
 
 
 def _screen_chunk(

@@ -60,7 +60,7 @@ def take_in_payments(step: Step) -> None:
             payments, hits = _with_confirmed(payments, hits, step, day)
         payments = payments.with_columns(index_version=pl.lit(version, pl.String))
         for stored, rows in ((SCREENED_PAYMENTS, payments), (PAYMENT_HITS, hits)):
-            step.write(stored, pl.concat([step.read(stored, [day] * adding), rows]), day, basis)
+            step.write(stored, pl.concat([step.read(stored, [day]), rows]) if adding else rows, day, basis)
 
     today = step.run.as_of.date()
     recent_from = str(today - timedelta(days=step.settings.payments.rescreen_days))
@@ -91,9 +91,10 @@ def _keep_new_messages(step: Step, today: str) -> pl.DataFrame:
     log = PaymentLog(step.workspace.store)
     taken = max((int(part.basis) for part in step.parts(PAYMENT_MESSAGES).values()), default=0)
     logged = log.last_message()
-    arrived = first_receipts([*_read_changed_files(step), *log.messages_between(taken, logged)]).lazy()
-    known = step.scan(PAYMENT_MESSAGES).select("message_hash")
-    new = arrived.join(known, on="message_hash", how="anti", maintain_order="left").collect()
+    arrived = first_receipts([*_read_changed_files(step), *log.messages_between(taken, logged)])
+    is_among_them = pl.col("message_hash").is_in(arrived["message_hash"].implode())
+    known = step.scan(PAYMENT_MESSAGES).select("message_hash").filter(is_among_them).collect()
+    new = arrived.join(known, on="message_hash", how="anti", maintain_order="left")
     if new.height:
         step.write(
             PAYMENT_MESSAGES, pl.concat([step.read(PAYMENT_MESSAGES, [today]), new]), today, str(logged)

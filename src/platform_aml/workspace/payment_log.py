@@ -1,5 +1,6 @@
 """Payment messages that came over HTTP, and what each payment was told. Runs take them up from here."""
 
+import json
 import sqlite3
 from contextlib import AbstractContextManager
 from datetime import datetime
@@ -57,10 +58,14 @@ class PaymentLog:
                 ((payment_id, now().isoformat(), *rest) for payment_id, *rest in answers),
             )
 
-    def last_answer(self, payment_id: str) -> str | None:
+    def last_answers(self, payment_ids: list[str]) -> dict[str, str]:
+        """For those of these payments that have had one."""
+        query = (
+            "select payment_id, answer from answers "
+            "where payment_id in (select value from json_each(?)) order by number"
+        )
         with self._connect() as db:
-            query = "select answer, max(number) from answers where payment_id = ?"
-            return db.execute(query, [payment_id]).fetchone()[0]
+            return dict(db.execute(query, [json.dumps(payment_ids)]))
 
     def messages_between(self, after: int, until: int) -> list[Message]:
         if after >= until:

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from platform_aml.cli.options import DEFAULT_HOME, Home
+from platform_aml.english import counted
 
 app = typer.Typer()
 
@@ -58,7 +59,7 @@ def lookup(
         for line in lines:
             typer.echo("".join(filter(str.isprintable, line)))
     versions = ", ".join(f"{name} {version}" for name, version in answer.list_versions.items())
-    count = {0: "No hits", 1: "1 hit"}.get(len(answer.hits), f"{len(answer.hits)} hits")
+    count = counted(len(answer.hits), "hit") if answer.hits else "No hits"
     typer.echo(f"{count} in {versions}. Logged as {answer.lookup_id}.")
 
 

@@ -1,13 +1,17 @@
 import gc
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from platform_aml.cli.options import ListPaths, Out, SettingsFile, writable_result
+from platform_aml.english import counted
 from platform_aml.errors import InputError, UsageError
 from platform_aml.progress import log, stage
+
+if TYPE_CHECKING:
+    import polars as pl
 
 app = typer.Typer()
 
@@ -67,23 +71,30 @@ def payments(
         raise InputError("\n".join(unread) or f"There is no message in {', '.join(map(str, paths))}")
     messages = first_receipts(read)
     entries = read_lists_input(lists, settings, out)
-    with stage(f"Screening {messages.height:,} messages against {entries.height:,} entries"):
+    sizes = counted(messages.height, "message"), counted(entries.height, "entry", "entries")
+    with stage("Screening {} against {}".format(*sizes)):
         listed = Listed(build_index(entries, settings))
         gc.disable()  # Screening makes millions of tuples and no cycles.
         screened, hits = screen_messages(messages, listed, embargoes, settings)
     write_result(hits.select(*_FIRST, pl.exclude(_FIRST)), out)
     if statuses:
         write_result(screened.drop("screened", "index_version").with_columns(status=STATUS), statuses)
-
-    for fault in screened.drop_nulls("fault").select("source", "line", "fault").head(_SHOWN_FAULTS).rows():
-        log.warning("%s, line %s: held, since it can't be parsed: %s", *fault)
-    if repeats := len(read) - messages.height:
-        log.info("%s messages repeat others word for word, and count once", f"{repeats:,}")
-    held, unparsed = hits["payment_id"].n_unique(), screened["fault"].count()
-    counts = screened.height, held, unparsed, screened.height - held
-    log.info("{:,} payments: {:,} held ({:,} unparsed), {:,} released".format(*counts))
+    _summarise(screened, repeats=len(read) - messages.height)
     if unread:
         raise InputError("The result is incomplete: " + "; ".join(unread))
+
+
+def _summarise(screened: "pl.DataFrame", repeats: int) -> None:
+    unparsed = screened.drop_nulls("fault")
+    for fault in unparsed.select("source", "line", "fault").head(_SHOWN_FAULTS).rows():
+        log.warning("%s, line %s: held, since it can't be parsed: %s", *fault)
+    if repeats:
+        log.info("Skipped %s that came before, word for word", counted(repeats, "message"))
+    held = (screened["hits"] > 0).sum()
+    log.info(
+        f"{counted(screened.height, 'payment')}: {held:,} held ({unparsed.height:,} unparsed), "
+        f"{screened.height - held:,} released"
+    )
 
 
 @app.command("embargoes")

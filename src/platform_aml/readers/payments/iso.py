@@ -127,9 +127,10 @@ def _fields(elements: list[Element], path: str) -> list[Field]:
                 fields.append(_party(element, path + tag))
             else:
                 fields += _fields(children, f"{path}{tag}/")
-        elif currency := element.get("Ccy"):
-            fields.append(Field(path + tag, currency, codes=(currency,)))
-        elif tag in _CODED and len(code := (element.text or "").strip()) <= _LONGEST_CODE:
+            continue
+        if currency := element.get("Ccy"):
+            fields.append(Field(path + tag, currency, codes=(currency.strip().upper(),)))
+        if tag in _CODED and len(code := (element.text or "").strip()) <= _LONGEST_CODE:
             fields.append(Field(path + tag, code, codes=(code.upper(),)))
         elif element.text:
             lines.setdefault(tag, []).append(element.text)

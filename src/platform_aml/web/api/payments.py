@@ -1,15 +1,19 @@
 """Payments over HTTP."""
 
+import asyncio
 from datetime import datetime
 
 from fastapi import HTTPException, Request
 from starlette.concurrency import run_in_threadpool
 
-from platform_aml.lookup.payment_gate import Verdict, screen_now, verdict_on
+from platform_aml.lookup.payment_gate import Verdict, screen_requests, verdict_on
 from platform_aml.lookup.query import in_utc
-from platform_aml.readers.payments.files import messages_in
+from platform_aml.readers.payments.files import Message, decoded, messages_in
 from platform_aml.store.store import now
 from platform_aml.web.api.gate import MB, ApiRoute, api_router, screener_of
+
+# A larger body is screened by itself, so that single payments don't wait for it.
+LARGEST_BATCHED = 2**15
 
 
 class _PaymentRoute(ApiRoute):
@@ -24,17 +28,16 @@ _BODY = {"requestBody": {"required": True, "content": {"text/plain": _TEXT, "app
 
 @router.post("/api/payments", openapi_extra=_BODY)
 async def screen_payments(request: Request, received_at: datetime | None = None) -> list[Verdict]:
-    """Screen SWIFT MT messages or an ISO 20022 document, sent as they are in UTF-8.
+    """Screen SWIFT MT messages or an ISO 20022 document, sent as they are.
 
     There is a verdict for each transaction. Held payments reach the review queue with the next run.
     """
-    received_at = min(in_utc(received_at), now()) if received_at else now()
-    text = (await request.body()).decode(errors="replace")
-    source = f"api {request.state.caller or ''}".strip()
-    messages = await run_in_threadpool(messages_in, text, source, received_at)
-    if not messages:
-        raise HTTPException(422, "The body holds no payment message.")
-    return await run_in_threadpool(screen_now, screener_of(request).lists, messages)
+    body = await request.body()
+    if len(body) <= LARGEST_BATCHED:
+        messages = _messages(body, request, received_at)
+        return await asyncio.wrap_future(request.app.state.payments.submit(messages))
+    messages = await run_in_threadpool(_messages, body, request, received_at)
+    return (await run_in_threadpool(screen_requests, screener_of(request).lists, [messages]))[0]
 
 
 @router.get("/api/payments/{payment_id}")
@@ -43,3 +46,10 @@ def payment(payment_id: str, request: Request) -> Verdict:
     if verdict := verdict_on(screener_of(request).lists.workspace, payment_id):
         return verdict
     raise HTTPException(404, "There is no payment with this id.")
+
+
+def _messages(body: bytes, request: Request, received_at: datetime | None) -> list[Message]:
+    source = f"api {request.state.caller or ''}".strip()
+    if messages := messages_in(decoded(body), source, min(in_utc(received_at or now()), now())):
+        return messages
+    raise HTTPException(422, "The body holds no payment message.")

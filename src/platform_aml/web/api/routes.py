@@ -1,14 +1,18 @@
 """Adds the JSON API to a server, with its health checks and its documentation."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import jinja2
 from fastapi import APIRouter, FastAPI, HTTPException, Request
 from fastapi.responses import HTMLResponse
 
+from platform_aml.errors import AmlError
+from platform_aml.lookup.batching import Batcher
 from platform_aml.lookup.lists import NoListLoaded
+from platform_aml.lookup.payment_gate import screen_requests
 from platform_aml.lookup.screener import Screener
 from platform_aml.web.api import lookups, payments, yente
 from platform_aml.web.api.gate import screener_of
@@ -20,13 +24,14 @@ _open_to_all = APIRouter(tags=["health"])
 
 def add_api(app: FastAPI, workspace: Workspace, host: str) -> None:
     app.state.screener, app.state.host = Screener(workspace.home), host
+    app.state.payments = Batcher(partial(screen_requests, app.state.screener.lists), (AmlError,))
     for router in (lookups.router, yente.router, payments.router, _open_to_all):
         app.include_router(router)
 
 
 @contextmanager
-def api_kept_ready(screener: Screener) -> Iterator[None]:
-    with screener, screener.lists.in_background():
+def api_kept_ready(app: FastAPI) -> Iterator[None]:
+    with app.state.screener as screener, screener.lists.in_background(), closing(app.state.payments):
         yield
 
 
