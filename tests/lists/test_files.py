@@ -48,6 +48,12 @@ def test_a_published_table_is_utf8_or_windows_1252_but_not_both(tmp_path):
     assert "one encoding" in failure_of(tmp_path / "uk.csv")
 
 
+def test_a_published_table_that_a_user_added_to_keeps_its_date_and_columns(tmp_path):
+    header = "sep=,\nLast Updated,25/03/2026\nName 6,Group Type,Group ID,Regime,regime\n"
+    found = only_list(write(tmp_path / "uk.csv", header + "VESKA,Individual,1,Cyber,checked\n"))
+    assert (str(found.published), entries_of(found)["1"]["programs"]) == ("2026-03-25", ["Cyber"])
+
+
 def test_a_hijri_year_is_not_taken_for_a_birth_date(tmp_path):
     person = '<nameAlias wholeName="Tomo Veska"/><birthdate calendarType="ISLAMIC" year="1343"/>'
     entity = f'<sanctionEntity logicalId="1">{person}</sanctionEntity>'

@@ -95,10 +95,11 @@ class ListFile:
         for cells in cell_batches(request):
             for line, fault in cells.drop_nulls(FAULT).select(LINE, FAULT).head(1).rows():
                 raise InputError(f"{self.label}, line {line}: the list is damaged or cut short: {fault}")
-            texts = pl.DataFrame([_as_published(column) for column in cells.drop(LINE, FAULT)])
-            headers = [snake_case(header) for header in texts.columns]
-            for line, row in zip(cells[LINE], texts.iter_rows(), strict=True):
-                yield line, Record(zip(headers, row, strict=True))
+            texts: dict[str, pl.Series] = {}
+            for column in cells.drop(LINE, FAULT):
+                # Of two columns with one name, the later is a user's addition.
+                texts.setdefault(snake_case(column.name), _as_published(column))
+            yield from zip(cells[LINE], map(Record, pl.DataFrame(texts).iter_rows(named=True)), strict=True)
 
 
 def content_hash(paths: Iterable[Path]) -> str:

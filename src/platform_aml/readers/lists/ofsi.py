@@ -1,11 +1,13 @@
 """The UK's OFSI consolidated list, in CSV or xlsx: a row for each combination of a party's facts."""
 
 import re
+from itertools import takewhile
 
 from platform_aml.readers.lists.dates import written_day
 from platform_aml.readers.lists.documents import numbers_in
 from platform_aml.readers.lists.draft import Draft
 from platform_aml.readers.lists.files import ListFile, Record
+from platform_aml.readers.values.text import snake_case
 
 _HEADER = ("group_id", "name_6", "group_type")
 _ENUMERATION = re.compile(r"(?:^|(?<=\s))\(?(?:\d\d?|[a-h])\)")
@@ -18,7 +20,9 @@ def recognises(file: ListFile) -> bool:
 
 def read(file: ListFile, draft: Draft) -> None:
     draft.name, draft.day_first = "uk-ofsi", True
-    draft.published = next(filter(None, map(written_day, file.first_rows[0][:2])), None)
+    titles = takewhile(lambda row: "group_id" not in map(snake_case, row), file.first_rows)
+    days = (written_day(cell) for row in titles for cell in row[:2])
+    draft.published = next(filter(None, days), None)
     described = set()
     for line, row in file.records(*_HEADER):
         if draft.take(file, line, party := row["group_id"], row):
