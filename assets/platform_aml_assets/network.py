@@ -1,5 +1,10 @@
 """Network risk and the ownership rule."""
 
+from collections.abc import Iterable
+
+import polars as pl
+
+from platform_aml.tables.declaration import Table
 from platform_aml.tables.inputs import CUSTOMERS, RELATIONSHIPS
 from platform_aml.tables.items import STANDING_MATCHES
 from platform_aml.tables.network import NETWORK_CLAIMS, NETWORK_LINKS, NETWORK_RISK, OWNERSHIP_CLAIMS
@@ -14,6 +19,14 @@ def _dates_passed(work: Step) -> object:
     from platform_aml.network.graph import dates_passed
 
     return [dates_passed(work.scan(links), work.run.as_of.date()) for links in (RELATIONSHIPS, LIST_LINKS)]
+
+
+def _write_parts(work: Step, table: Table, parts: Iterable[pl.DataFrame]) -> None:
+    outdated = set(work.parts(table))
+    for number, rows in enumerate(parts):
+        work.write(table, rows, key := f"{number:06}")
+        outdated.discard(key)
+    work.drop(table, outdated)
 
 
 @step(
@@ -32,8 +45,8 @@ def assess_network(work: Step) -> None:
     inputs = assembly.Inputs(**{table.name: work.scan(table) for table in READS})
     graph, findings = assembly.assemble(inputs, work.run.as_of.date(), work.settings.network)
     assessed = assessment.assess(graph, work.settings)
-    work.write(NETWORK_LINKS, export.network_links(graph))
-    work.write(NETWORK_RISK, export.network_risk(assessed))
+    _write_parts(work, NETWORK_LINKS, export.network_links(graph))
+    _write_parts(work, NETWORK_RISK, export.network_risk(assessed))
     work.write(NETWORK_CLAIMS, claims.network_claims(assessed, work.settings))
-    work.write(OWNERSHIP_CLAIMS, claims.ownership_claims(assessed, work.settings))
+    _write_parts(work, OWNERSHIP_CLAIMS, claims.ownership_claims(assessed, work.settings))
     work.report([*findings, *assessed.ownership.findings])

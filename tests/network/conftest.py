@@ -38,7 +38,8 @@ def scored():
     def score(links, sources, **network):
         listed = rows_of(RISK_SOURCES, [{"id": party, "risk": risk} for party, risk in sources.items()])
         graph = graph_of_sources(links_of(RELATIONSHIPS, links), listed, TODAY)
-        return by_id(assess(graph, Settings(network=network)).parties, "id")
+        assessed = assess(graph, Settings(network=network))
+        return by_id(assessed.with_evidence(assessed.spread.scores["node"]), "id")
 
     return score
 
@@ -76,10 +77,10 @@ def bank():
             assembly.Inputs(*(t.lazy() for t in tables)), TODAY, settings.network
         )
         assessed = assess(graph, settings)
-        owned = claims.ownership_claims(assessed, settings)
+        owned = pl.concat(claims.ownership_claims(assessed, settings))
         return SimpleNamespace(
-            links=set(export.network_links(graph).select("source_id", "target_id", "kind").rows()),
-            risk=by_id(export.network_risk(assessed), "party_id"),
+            links=set(pl.concat(export.network_links(graph)).select("source_id", "target_id", "kind").rows()),
+            risk=by_id(pl.concat(export.network_risk(assessed)), "party_id"),
             claims=by_id(claims.network_claims(assessed, settings), "party_id"),
             owned=by_id(owned, "party_id"),
             outcomes=sorted(owned.select("party_id", "outcome").rows()),

@@ -149,6 +149,9 @@ def test_what_passes_on_depends_on_why_the_owner_is_listed(bank):
     }
     assert result.outcomes == sorted(expected.items())
     assert result.owned["SECTORAL"]["risk"] == 70
+    unknown = result.owned["UNKNOWN"]
+    assert (unknown["decision"], unknown["risk"]) == ("review", 90)
+    assert unknown["reason"].endswith("the owner's list does not say whether its assets are frozen.")
     assert ("RESTRICTED", "restricted") in bank(links, topics, inherited_topics=["restricted"]).outcomes
 
 

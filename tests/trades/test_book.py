@@ -9,7 +9,8 @@ from polars.testing import assert_frame_equal
 from platform_aml.settings.trades import Trades
 from platform_aml.tables.inputs import RATES
 from platform_aml.trades.anomalies import score_new_trades
-from platform_aml.trades.book import Book
+from platform_aml.trades.archive import Archive
+from platform_aml.trades.book import DAY, Book
 
 MONDAY, TUESDAY = datetime(2026, 3, 9, 10), datetime(2026, 3, 10, 10)
 RATE_ROWS = pl.DataFrame(
@@ -75,6 +76,18 @@ ROWS = st.fixed_dictionaries(
 @given(rows=st.lists(ROWS, min_size=1, max_size=8))
 def test_neither_order_nor_a_second_delivery_matters(book, rows):
     assert_frame_equal(book(*rows).trades, book(*rows[::-1], *rows).trades, check_row_order=False)
+
+
+@given(rows=st.lists(ROWS, min_size=1, max_size=8))
+def test_trades_read_a_day_at_a_time_settle_as_they_do_together(trades_like, rows):
+    delivered = trades_like(*rows)
+    huge_days = dict.fromkeys([MONDAY.date(), TUESDAY.date()], 10**9)
+    archive = Archive(
+        huge_days, lambda days: delivered.lazy().filter(DAY.is_in(list(days))), RATE_ROWS, Trades()
+    )
+    together = Book.of(delivered, RATE_ROWS, Trades())
+    assert_frame_equal(archive.book(huge_days).trades, together.trades, check_row_order=False)
+    assert archive.survey().findings == together.findings
 
 
 @pytest.mark.parametrize(

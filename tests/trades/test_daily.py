@@ -26,7 +26,8 @@ def run(home, trades, settings="", backfill=None):
         step = Step(
             **draft, workspace=workspace, name="test", settings_sections=("trades",), backfill=backfill
         )
-        step.write(TRADES, trades)
+        step.drop(TRADES, step.parts(TRADES))
+        step.write_days(TRADES, trades, dict.fromkeys(trades.select(DAY.cast(pl.String)).to_series(), ""))
         score_trades.compute(step)
         step.commit("")
     return step

@@ -5,9 +5,10 @@ from datetime import date
 
 import polars as pl
 
-from platform_aml.network.graph import Graph, in_force, number_graph
+from platform_aml.network.graph import Graph, Numbering, in_force, linked_ids
 from platform_aml.network.shared_details import DETAILS, shared_links
 from platform_aml.settings.network import Network
+from platform_aml.tables.declaration import NUMBER
 from platform_aml.tables.findings import Finding, count_with_examples
 
 
@@ -41,42 +42,35 @@ def assemble(inputs: Inputs, day: date, settings: Network) -> tuple[Graph, list[
         .agg(pl.col("probability", "risk").max())
         .collect()
     )
-    relationships = inputs.relationships.collect()
-    by_origin = {
-        "relationships": _between_parties(in_force(relationships, day), records),
-        "lists": in_force(inputs.list_links.collect(), day),
-        "shared_details": _shared(records, entries, matches, settings),
-    }
-    links = pl.concat(
-        [rows.with_columns(origin=pl.lit(origin)) for origin, rows in by_origin.items()], how="diagonal"
-    )
-    linked = pl.concat([links["source_id"], links["target_id"], matches["entry_id"]]).unique().to_frame("id")
+    given, listed_links = in_force(inputs.relationships, day), in_force(inputs.list_links, day)
+    shared = _shared(records, entries, matches, settings).lazy().with_columns(share=pl.lit(None, NUMBER))
+    meanings = _meanings(linked_ids(given), records)
+    ends = meanings["party_id"], linked_ids(listed_links), linked_ids(shared), matches["entry_id"]
+    linked = pl.concat(ends).unique().to_frame("id")
     named = entries.select("id", "name").join(linked.lazy(), on="id", how="semi").collect()
     listed = inputs.list_entries.join(linked.lazy(), left_on="entry_id", right_on="id", how="semi")
-    graph = number_graph(
-        _parties(records, named, linked),
-        links,
-        listed.select("entry_id", "topic", "risk", "programs").collect(),
-        matches,
-    )
+    numbering = Numbering(_parties(records, named, linked))
+    links = {
+        "relationships": _between_parties(given, meanings, numbering),
+        "lists": numbering.ends(listed_links),
+        "shared_details": numbering.ends(shared),
+    }
+    graph = numbering.graph(links, listed.select("entry_id", "topic", "risk", "programs").collect(), matches)
     return graph, _unknown_ids(graph)
 
 
-def _between_parties(links: pl.DataFrame, records: pl.DataFrame) -> pl.DataFrame:
+def _meanings(ids: pl.Series, records: pl.DataFrame) -> pl.DataFrame:
+    """The parties that each id stands for. One that is no customer's stands for itself."""
+    parties = ids.to_frame().join(records.select("id", "party_id").unique(), on="id", how="left")
+    return parties.with_columns(pl.col("party_id").fill_null(pl.col("id")))
+
+
+def _between_parties(links: pl.LazyFrame, meanings: pl.DataFrame, numbering: Numbering) -> pl.LazyFrame:
     """An id that several parties share links each of them, but their stakes count as one."""
-    parties = (
-        records.select("id", "party_id").unique().with_columns(holder_id=pl.col("party_id").min().over("id"))
-    )
-    return (
-        links.join(parties, left_on="source_id", right_on="id", how="left")
-        .join(parties.select("id", target_party="party_id"), left_on="target_id", right_on="id", how="left")
-        .select(
-            "kind",
-            "share",
-            "holder_id",
-            source_id=pl.coalesce("party_id", "source_id"),
-            target_id=pl.coalesce("target_party", "target_id"),
-        )
+    nodes = meanings.select("id", node=numbering.node("party_id")).lazy()
+    sources = nodes.select(source_id="id", source="node", holder=pl.col("node").min().over("id"))
+    return links.join(sources, on="source_id").join(
+        nodes.select(target_id="id", target="node"), on="target_id"
     )
 
 

@@ -1,16 +1,20 @@
 """What the network puts before analysts."""
 
-import json
+from collections.abc import Iterator
 
 import polars as pl
 
 from platform_aml import slicing
 from platform_aml.network.assessment import Assessment
 from platform_aml.network.explanation import contributions
+from platform_aml.network.graph import batches
 from platform_aml.settings import Settings
-from platform_aml.tables.declaration import NUMBER, TEXT, TEXTS
+from platform_aml.tables.declaration import NUMBER
 from platform_aml.tables.fingerprint import fingerprint
 from platform_aml.tables.network import NETWORK_CLAIMS, OWNERSHIP_CLAIMS
+
+# The evidence of one can hold 50 links.
+_OWNERSHIP_CLAIMS_AT_ONCE = 10_000
 
 
 def network_claims(assessed: Assessment, settings: Settings) -> pl.DataFrame:
@@ -51,7 +55,7 @@ def network_claims(assessed: Assessment, settings: Settings) -> pl.DataFrame:
         .agg(pl.col("entry").first(), "fact")
         .sort("node")
     )
-    claims = assessed.parties[grounds["node"]].with_columns(
+    claims = assessed.with_evidence(grounds["node"]).with_columns(
         party_id="id",
         entry_id=graph.parties["id"].gather(grounds["entry"]),
         probability=pl.lit(None, NUMBER),
@@ -62,20 +66,19 @@ def network_claims(assessed: Assessment, settings: Settings) -> pl.DataFrame:
     return NETWORK_CLAIMS.conform(claims)
 
 
-def ownership_claims(assessed: Assessment, settings: Settings) -> pl.DataFrame:
-    """For customers, and for the other parties that the user names, whom the bank may deal with too.
+def ownership_claims(assessed: Assessment, settings: Settings) -> Iterator[pl.DataFrame]:
+    """In parts: for customers, and for the other parties that the user names, whom the bank may deal with.
 
     The basis is the outcome and the stakes behind it, whatever the probabilities of their matches.
     """
-    graph, ownership = assessed.graph, assessed.ownership
-    owned = ownership.owned.filter(graph.role_of("node") != "entry")
-    evidence, facts = [], []
-    for outcome, test, state in owned.select("outcome", "test", "state").iter_rows():
-        links = ownership.proofs[test].links(state)
-        evidence.append(json.dumps({"regime": settings.network.regime, "outcome": outcome, "chain": links}))
-        facts.append(
-            [" ".join(str(link[key]) for key in ("owner_id", "by", "share", "owned_id")) for link in links]
-        )
+    owned = assessed.ownership.owned.filter(assessed.graph.role_of("node") != "entry")
+    return (_ownership_part(assessed, part, settings) for part in batches(owned, _OWNERSHIP_CLAIMS_AT_ONCE))
+
+
+def _ownership_part(assessed: Assessment, owned: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    graph, chain = assessed.graph, assessed.ownership.chains(owned)
+    link = pl.element().struct.field
+    facts = pl.concat_str(link("owner_id", "by", "share", "owned_id"), separator=" ", ignore_nulls=True)
     decision = slicing.decide(pl.col("probability"), pl.col("risk"), settings.slicing)
     claims = owned.with_columns(
         party_id=graph.id_of("node"),
@@ -87,7 +90,9 @@ def ownership_claims(assessed: Assessment, settings: Settings) -> pl.DataFrame:
         probability=pl.when((pl.col("outcome") != "to_review") | (pl.col("probability") < 1)).then(
             "probability"
         ),
-        evidence=pl.Series(evidence, dtype=TEXT),
-        facts=pl.Series(facts, dtype=TEXTS),
+        evidence=pl.struct(
+            regime=pl.lit(settings.network.regime), outcome="outcome", chain=chain
+        ).struct.json_encode(),
+        facts=chain.list.eval(facts),
     )
     return OWNERSHIP_CLAIMS.conform(claims.with_columns(basis=fingerprint(claims, ["outcome", "facts"])))

@@ -1,49 +1,66 @@
 """The network as tables of ids, and as GraphML for tools such as Gephi, yEd and Cytoscape."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
 
 from platform_aml.errors import UsageError
 from platform_aml.network.assessment import Assessment
-from platform_aml.network.graph import Graph
-from platform_aml.tables.declaration import TEXT
+from platform_aml.network.graph import Graph, batches
+from platform_aml.tables.declaration import NUMBER, TEXT
 from platform_aml.tables.network import NETWORK_LINKS, NETWORK_RISK
 
 # networkx holds a link in about a kilobyte, and no viewer opens more.
 MOST_LINKS = 2_000_000
+_SOURCES_AT_ONCE = 100_000
 NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\uFFFE\uFFFF]"
 
 
-def network_links(graph: Graph) -> pl.DataFrame:
-    given = graph.links.select("source", "target", "kind", "share", "origin").unique()
+def network_links(graph: Graph) -> Iterator[pl.DataFrame]:
+    """In parts."""
+    ends = "source", "target"
+    given = graph.links.select(*ends, "kind", "share", "origin", probability=pl.lit(None, NUMBER))
     matched = graph.matches.select(
-        "probability", source="entry", target="node", kind=pl.lit("match"), origin=pl.lit("screening")
+        "probability",
+        source="entry",
+        target="node",
+        kind=pl.lit("match", pl.Categorical()),
+        origin=pl.lit("screening", pl.Categorical()),
     )
-    given = given.with_columns(pl.col("kind", "origin").cast(TEXT), probability=1.0)
-    links = pl.concat([given, matched], how="diagonal").sort("source", "target", "kind", "share", "origin")
-    return NETWORK_LINKS.conform(
-        links.with_columns(source_id=graph.id_of("source"), target_id=graph.id_of("target"))
-    )
+    links = pl.concat([given, matched], how="diagonal")
+    for first in range(0, max(graph.size, 1), _SOURCES_AT_ONCE):
+        part = links.filter(pl.col("source").is_between(first, first + _SOURCES_AT_ONCE, closed="left"))
+        part = part.unique().sort(*ends, "kind", "share", "origin")
+        yield NETWORK_LINKS.conform(
+            part.with_columns(
+                pl.col("probability").fill_null(1),
+                source_id=graph.id_of("source"),
+                target_id=graph.id_of("target"),
+            )
+        )
 
 
-def network_risk(assessed: Assessment) -> pl.DataFrame:
-    return NETWORK_RISK.conform(
-        assessed.parties.with_columns(party_id="id", label=assessed.graph.parties["label"])
-    )
+def network_risk(assessed: Assessment) -> Iterator[pl.DataFrame]:
+    """In parts."""
+    for part in batches(assessed.spread.scores):
+        label = assessed.graph.parties["label"][part["node"]]
+        yield NETWORK_RISK.conform(assessed.with_evidence(part["node"]).with_columns(label, party_id="id"))
 
 
 def neighbourhood(links: pl.DataFrame, around: list[str], depth: int) -> pl.Series:
     """The ids that are at most `depth` links from those given, whichever way the links point."""
-    ids = pl.Series("party_id", around)
+    ids = pl.Series("party_id", around).unique()
     for _ in range(depth):
         near = links.filter(pl.any_horizontal(pl.col("source_id", "target_id").is_in(ids.implode())))
-        ids = pl.concat([ids, near["source_id"], near["target_id"]]).unique()
+        known, ids = len(ids), pl.concat([ids, near["source_id"], near["target_id"]]).unique()
+        if len(ids) == known:
+            break
     return ids
 
 
 def write_graphml(parties: pl.DataFrame, links: pl.DataFrame, path: Path) -> None:
-    """Rows of `network_risk`, and those of `network_links` that join two of them."""
+    """Rows of `network_risk` without their evidence, and those of `network_links` that join two of them."""
     import networkx as nx
 
     links = links.filter(
@@ -55,7 +72,7 @@ def write_graphml(parties: pl.DataFrame, links: pl.DataFrame, path: Path) -> Non
         )
     writable = pl.col(TEXT).str.replace_all(NOT_IN_XML, "\ufffd")
     graph = nx.MultiDiGraph()
-    for party in parties.drop("evidence").with_columns(writable).iter_rows(named=True):
+    for party in parties.with_columns(writable).iter_rows(named=True):
         graph.add_node(party.pop("party_id"), **party)
     for number, link in enumerate(links.with_columns(writable).iter_rows(named=True)):
         ends = link.pop("source_id"), link.pop("target_id")

@@ -1,5 +1,6 @@
 """The network in the form that is computed on: numbered parties, and links between their numbers."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
@@ -46,39 +47,41 @@ class Graph:
         return pl.lit(self.parties["role"]).gather(node)
 
 
-def number_graph(
-    parties: pl.DataFrame, links: pl.DataFrame, listed: pl.DataFrame, matches: pl.DataFrame
-) -> Graph:
-    """Replace ids by nodes. `parties` has one row for each id in the other frames."""
-    parties = parties.sort("id").rechunk()
-    ids = pl.Enum(parties["id"])
+class Numbering:
+    """Replaces ids by nodes. `parties` has one row for each id that it will be given."""
 
-    def node(column: str) -> pl.Expr:
-        return pl.col(column).cast(ids).to_physical().cast(NODE)
+    def __init__(self, parties: pl.DataFrame) -> None:
+        self._parties = parties.sort("id").rechunk()
+        self._ids = pl.Enum(self._parties["id"])
 
-    numbered = links.select(
-        source=node("source_id"),
-        target=node("target_id"),
-        kind=pl.col("kind").fill_null(_unnamed_kind()).cast(pl.Categorical),
-        share="share",
-        origin=pl.col("origin").cast(pl.Categorical),
-        holder=node("holder_id") if "holder_id" in links.columns else pl.lit(None, NODE),
-    )
-    return Graph(
-        parties,
-        numbered.filter(pl.col("source") != pl.col("target")).with_columns(
-            holder=pl.coalesce("holder", "source")
-        ),
-        listed.select("topic", "risk", "programs", node=node("entry_id")).sort("node"),
-        matches.select("probability", "risk", entry=node("entry_id"), node=node("party_id")).sort(
-            "entry", "node"
-        ),
-    )
+    def node(self, column: str) -> pl.Expr:
+        return pl.col(column).cast(self._ids).to_physical().cast(NODE)
+
+    def ends(self, links: pl.LazyFrame) -> pl.LazyFrame:
+        numbered = links.with_columns(source=self.node("source_id"), target=self.node("target_id"))
+        return numbered.with_columns(holder="source")
+
+    def graph(self, links: dict[str, pl.LazyFrame], listed: pl.DataFrame, matches: pl.DataFrame) -> Graph:
+        """The `links` are by their origin, and already have their `source`, `target` and `holder`."""
+        kind = pl.col("kind").fill_null(_unnamed_kind()).cast(pl.Categorical)
+        all_links = pl.concat(
+            rows.select("source", "target", kind, "share", "holder", origin=pl.lit(origin, pl.Categorical()))
+            for origin, rows in links.items()
+        )
+        matches = matches.select(
+            "probability", "risk", entry=self.node("entry_id"), node=self.node("party_id")
+        )
+        return Graph(
+            self._parties,
+            all_links.filter(pl.col("source") != pl.col("target")).collect(engine="streaming").rechunk(),
+            listed.select("topic", "risk", "programs", node=self.node("entry_id")).sort("node"),
+            matches.sort("entry", "node"),
+        )
 
 
 def graph_of_sources(relationships: pl.DataFrame, sources: pl.DataFrame, day: date) -> Graph:
     """The network of one table of links, in which a source of risk 100 counts as sanctioned."""
-    ids = pl.concat([relationships["source_id"].unique(), relationships["target_id"].unique(), sources["id"]])
+    ids = pl.concat([linked_ids(relationships.lazy()), sources["id"]]).unique()
     listed = (
         sources.group_by(entry_id="id")
         .agg(pl.col("risk").max())
@@ -87,24 +90,31 @@ def graph_of_sources(relationships: pl.DataFrame, sources: pl.DataFrame, day: da
             programs=pl.lit([], pl.List(TEXT)),
         )
     )
-    return number_graph(
-        pl.DataFrame({"id": ids.unique()}).with_columns(label="id", role=pl.lit("other")),
-        in_force(relationships, day).with_columns(origin=pl.lit("relationships")),
-        listed,
-        pl.DataFrame(schema=MATCHES),
-    )
+    numbering = Numbering(ids.to_frame().with_columns(label="id", role=pl.lit("other")))
+    links = {"relationships": numbering.ends(in_force(relationships.lazy(), day))}
+    return numbering.graph(links, listed, pl.DataFrame(schema=MATCHES))
 
 
-def in_force(links: pl.DataFrame, day: date) -> pl.DataFrame:
+def linked_ids(links: pl.LazyFrame) -> pl.Series:
+    ends = pl.concat(links.select(id=end) for end in ("source_id", "target_id"))
+    return ends.unique().collect(engine="streaming").to_series()
+
+
+def in_force(links: pl.LazyFrame, day: date) -> pl.LazyFrame:
     """The links that hold on a day. Both of a link's own dates count as within it."""
     holds = (pl.col("valid_from") <= day).fill_null(True) & (pl.col("valid_to") >= day).fill_null(True)
-    return links.select("source_id", "target_id", "kind", "share").filter(links.select(holds).to_series())
+    return links.filter(holds).select("source_id", "target_id", "kind", "share")
 
 
 def dates_passed(links: pl.LazyFrame, day: date) -> tuple[int, ...]:
     """How many links have begun and ended by a day. While these stay the same, so does the network."""
     counts = links.select((pl.col("valid_from") <= day).sum(), (pl.col("valid_to") < day).sum())
     return counts.collect().row(0)
+
+
+def batches(rows: pl.DataFrame, size: int = 100_000) -> Iterator[pl.DataFrame]:
+    """At least one. Texts take many times the memory of what they tell, so they are made by the batch."""
+    return (rows.slice(first, size) for first in range(0, max(rows.height, 1), size))
 
 
 def _unnamed_kind() -> pl.Expr:

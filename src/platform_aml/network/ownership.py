@@ -7,7 +7,7 @@ import polars as pl
 from platform_aml.network.cascade import cascade
 from platform_aml.network.graph import NODE, Graph
 from platform_aml.network.holdings import check_holdings, distinct_holdings
-from platform_aml.network.proof import Proof
+from platform_aml.network.proof import LINK, Proof
 from platform_aml.settings.network import Network
 from platform_aml.tables.declaration import NUMBER, TEXT
 from platform_aml.tables.findings import Finding
@@ -40,6 +40,15 @@ class Ownership:
     proofs: list[Proof]
     findings: list[Finding]
 
+    def chains(self, owned: pl.DataFrame) -> pl.Series:
+        """For each of these rows, the list of links that proves it."""
+        by_test = owned.with_row_index().partition_by("test")
+        proven = (
+            rows.select("index", chain=self.proofs[rows["test"][0]].chains(rows["state"])) for rows in by_test
+        )
+        none = pl.DataFrame(schema={"index": pl.UInt32, "chain": pl.List(LINK)})
+        return pl.concat([none, *proven]).sort("index")["chain"]
+
 
 @dataclass(frozen=True)
 class _Test:
@@ -64,7 +73,7 @@ def apply_ownership_rule(graph: Graph, settings: Network) -> Ownership:
             graph, counted, *cascade(counted, test.seeds.sort("node", "pool"), graph.size, half_is_enough)
         )
         caught = _not_yet_found(proof.caught(), pl.concat(found), doubtful)
-        caught = caught.join(graph.listed.select("risk", entry="node"), on="entry").with_columns(
+        caught = caught.join(graph.listed.select("risk", "topic", entry="node"), on="entry").with_columns(
             outcome=pl.lit(test.outcome), test=pl.lit(len(proofs), NODE)
         )
         found.append(proof.with_reasons(caught, test.headline).select(OWNED.names()))

@@ -1,17 +1,22 @@
 """The chain of stakes behind an outcome of the ownership rule, as a sentence and as evidence."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
+import numpy as np
 import polars as pl
 
 from platform_aml.network.graph import NODE, Graph
 from platform_aml.network.wording import joined, match_probability, per_cent
+from platform_aml.tables.declaration import NUMBER, TEXT
 
 LINKS_IN_REASON, OWNERS_IN_REASON, LINKS_IN_EVIDENCE = 5, 3, 50
 SHARE_FIGURES = 8
+LINK = pl.Struct(
+    dict.fromkeys(("owner_id", "owner", "owned_id", "owned", "by"), TEXT)
+    | {"share": NUMBER, "probability": NUMBER}
+)
+_NO_TOPIC = "; the owner's list does not say whether its assets are frozen"
 
 
 @dataclass(frozen=True)
@@ -42,8 +47,9 @@ class Proof:
         return caught.with_columns(
             reason=joined(
                 pl.lit(f"{headline}: "),
-                pl.lit(self._chains(caught)),
+                pl.lit(self._main_chains(caught)),
                 pl.col("owners"),
+                pl.when(pl.col("topic") == "unknown").then(pl.lit(_NO_TOPIC)),
                 pl.when(probability < 1).then(
                     pl.format("; this rests on an unconfirmed match ({})", match_probability(probability))
                 ),
@@ -51,16 +57,38 @@ class Proof:
             )
         )
 
-    def links(self, state: int) -> list[dict[str, Any]]:
-        """The stakes in a party, then those in its owners, and so on up to the listed ones."""
-        links: list[dict[str, Any]] = []
-        parties = [state]
+    def chains(self, states: pl.Series) -> pl.Series:
+        """For each state, a list of the stakes in it, then those in its owners, and so on up."""
+        rows = pl.DataFrame(
+            {"stake": [self._stakes_behind(state) for state in states]}, {"stake": pl.List(pl.UInt32)}
+        )
+        rows = rows.with_row_index().explode("stake", empty_as_null=True)
+        link = pl.struct(
+            owner_id=self.graph.id_of("by"),
+            owner=self.graph.label_of("by"),
+            owned_id=self.graph.id_of("of"),
+            owned=self.graph.label_of("of"),
+            by="nature",
+            share="share",
+            probability="certainty",
+        )
+        links = self._distinct_stakes[rows["stake"]].select(rows["index"], link=link)
+        return links.group_by("index", maintain_order=True).agg("link")["link"]
+
+    def _stakes_behind(self, state: int) -> list[int]:
+        """As rows of the distinct stakes."""
+        firsts, owners = self._stakes_by_state
+        stakes: list[int] = []
+        parties, seen = [state], {state}
         for party in parties:
-            for owner, link in self._stakes_by_state[party][: LINKS_IN_EVIDENCE - len(links)]:
-                links.append(link)
-                if owner not in parties:
+            for stake in range(firsts[party], firsts[party + 1]):
+                stakes.append(stake)
+                if len(stakes) == LINKS_IN_EVIDENCE:
+                    return stakes
+                if (owner := owners[stake]) not in seen:
+                    seen.add(owner)
                     parties.append(owner)
-        return links
+        return stakes
 
     @cached_property
     def _distinct_stakes(self) -> pl.DataFrame:
@@ -79,22 +107,13 @@ class Proof:
         )
 
     @cached_property
-    def _stakes_by_state(self) -> dict[int, list[tuple[int, dict[str, Any]]]]:
-        link = pl.struct(
-            owner_id=self.graph.id_of("by"),
-            owner=self.graph.label_of("by"),
-            owned_id=self.graph.id_of("of"),
-            owned=self.graph.label_of("of"),
-            by="nature",
-            share="share",
-            probability="certainty",
-        )
-        by_state = defaultdict(list)
-        for state, owner, stake in self._distinct_stakes.select("state", "owner", link=link).iter_rows():
-            by_state[state].append((owner, stake))
-        return by_state
+    def _stakes_by_state(self) -> tuple[list[int], list[int]]:
+        """Where each state's stakes start, and each stake's owner."""
+        stakes = self._distinct_stakes
+        firsts = np.searchsorted(stakes["state"].to_numpy(), np.arange(self.states.height + 1))
+        return firsts.tolist(), stakes["owner"].to_list()
 
-    def _chains(self, caught: pl.DataFrame) -> pl.Series:
+    def _main_chains(self, caught: pl.DataFrame) -> pl.Series:
         """Such as `A owns 60 % of B, which owns 50 % of C`, along the largest stakes."""
         nature = self._holding("nature", "holding")
         verb = (

@@ -1,6 +1,5 @@
 """Each party's network risk: the highest of its own standing, its direct links and its raw share."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,16 +22,14 @@ class Spread:
     # Their amounts are parts of the raw share.
     traces: Traces
 
-    def batches(self, size: int = 100_000) -> Iterator["Spread"]:
-        """Runs of parties, at least one, so that their texts are never all in the making at once."""
-        for first in range(0, max(self.scores.height, 1), size):
-            rows = slice(first, first + size)
-            yield replace(
-                self,
-                scores=self.scores[rows],
-                direct=self.direct.filter(pl.col("node").is_between(first, first + size, closed="left")),
-                traces=Traces(self.traces.amounts[rows], self.traces.paths[rows]),
-            )
+    def only(self, nodes: pl.Series) -> "Spread":
+        rows = nodes.to_numpy()
+        return replace(
+            self,
+            scores=self.scores[rows],
+            direct=self.direct.filter(pl.col("node").is_in(nodes.implode())),
+            traces=Traces(self.traces.amounts[rows], self.traces.paths[rows]),
+        )
 
 
 def spread_risk(graph: Graph, owned: pl.DataFrame, settings: Network) -> Spread:

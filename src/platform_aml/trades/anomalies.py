@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from platform_aml.english import counted
 from platform_aml.progress import log, stage
 from platform_aml.settings.trades import Trades
 from platform_aml.tables.inputs import RATES
@@ -14,7 +15,7 @@ from platform_aml.trades.model import Model
 from platform_aml.trades.queue import SUBJECT_DAY, flagged
 from platform_aml.trades.schedule import plan_weeks
 from platform_aml.trades.scoring import Scorer
-from platform_aml.trades.settlement import DELIVERED_COLUMNS
+from platform_aml.trades.settlement import compact
 from platform_aml.trades.tape import Tape
 
 _TRADE = ("trade_id", "subject_id", "executed_at")
@@ -27,8 +28,8 @@ def score_new_trades(
 
     `queue_item` names the trade under which a rare one would be queued.
     """
-    delivered = pl.concat([history.select(DELIVERED_COLUMNS), new.select(DELIVERED_COLUMNS)])
-    book = Book.of(delivered, RATES.empty() if rates is None else rates, settings)
+    new = compact(new)
+    book = Book.of(pl.concat([compact(history), new]), RATES.empty() if rates is None else rates, settings)
     for finding in book.findings:
         log.warning("Warning: %s %s", finding.message, finding.remedy)
     scored = pl.concat([TRADE_SCORES.empty(), *_score_by_week(book, new)], how="diagonal")
@@ -52,7 +53,7 @@ def _score_by_week(book: Book, new: pl.DataFrame) -> Iterator[pl.DataFrame]:
     weeks = plan_weeks(tape.days, days, settings.min_trading_days, None)
     yield book.unscored(wanted, (day for week in weeks for day in week.days))
     del wanted
-    with stage(f"Scoring {len(positions):,} trades, with a calibration for each week"):
+    with stage(f"Scoring {counted(len(positions), 'trade')}, with a calibration for each week"):
         for number, week in enumerate(weeks, 1):
             if len(positions) > 500_000 or number % 20 == 0:
                 log.info("Week %d of %d", number, len(weeks))

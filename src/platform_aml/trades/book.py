@@ -11,7 +11,7 @@ import polars as pl
 from platform_aml.settings.trades import Trades
 from platform_aml.tables.findings import Finding
 from platform_aml.trades.currency import convert, find_unconverted
-from platform_aml.trades.settlement import DELIVERED_COLUMNS, find_shared_ids, settle
+from platform_aml.trades.settlement import as_text, find_shared_ids, settle
 
 DAY = pl.col("executed_at").dt.date()
 IS_CANCELLED = pl.col("status").eq_missing("cancelled")
@@ -26,24 +26,23 @@ class Book:
 
     @classmethod
     def of(cls, delivered: pl.DataFrame, rates: pl.DataFrame, settings: Trades) -> Self:
-        settled = settle(delivered.select(DELIVERED_COLUMNS)).drop("source_file", "source_line")
+        settled = settle(delivered).drop("source_file", "source_line")
         return cls(convert(settled, rates, settings), settings)
 
     @cached_property
     def counted(self) -> pl.DataFrame:
         return self.trades.filter(~IS_CANCELLED)
 
-    @cached_property
-    def trading_days(self) -> list[date]:
-        return self.counted.select(DAY.unique().sort()).to_series().to_list()
-
     @property
     def findings(self) -> list[Finding]:
-        return [*find_shared_ids(self.trades), *find_unconverted(self.counted, self.settings)]
+        return [
+            *find_shared_ids(self.trades["trade_id"]),
+            *find_unconverted(self.counted["unit"], self.settings),
+        ]
 
     def unscored(self, trades: pl.DataFrame, scored_days: Iterable[date]) -> pl.DataFrame:
         """Those of the trades that get no score, each with the reason."""
         too_early = f"no score: fewer than {self.settings.min_trading_days} trading days of history before it"
-        return trades.filter(IS_CANCELLED | ~DAY.is_in(list(scored_days))).with_columns(
+        return as_text(trades.filter(IS_CANCELLED | ~DAY.is_in(list(scored_days)))).with_columns(
             reason=pl.when(IS_CANCELLED).then(pl.lit("no score: cancelled")).otherwise(pl.lit(too_early))
         )

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from platform_aml.trades.ledger import Array, Ledger, Lookup, Stretch
+from platform_aml.trades.ledger import Array, Ledger, Stretch
 from platform_aml.trades.recommender import Recommender
 from platform_aml.trades.tape import SIZE_STEPS, Rows, Tape
 
@@ -37,7 +37,7 @@ class Context:
         return self.group(self.tape.activity(by), self.tape.key(self.rows, by))
 
     def group(self, ledger: Ledger, keys: Array) -> "Group":
-        return Group(self.tape, self.rows, self.first_day, Lookup(ledger, keys))
+        return Group(self.tape, self.rows, self.first_day, ledger, ledger.groups_of(keys))
 
     def only(self, which: Array) -> "Context":
         return self.about(self.rows[which])
@@ -83,7 +83,9 @@ class Group:
     tape: Tape
     rows: Rows
     first_day: int
-    lookup: Lookup
+    ledger: Ledger
+    # Of each row's group in the ledger.
+    numbers: Array
 
     @cached_property
     def past(self) -> Stretch:
@@ -109,23 +111,21 @@ class Group:
             (self._after, np.minimum(self._after + _NEAREST, self._evening)),
         )
 
-    def count_within(self, seconds: int) -> Array:
-        """How many of the day's other trades are this close in time."""
-        times, reach = self.tape.rows.time, int(seconds * _SECOND)
-        start = self.lookup.entries_from(np.searchsorted(times, self.rows.time - reach))
-        end = self.lookup.entries_from(np.searchsorted(times, self.rows.time + reach))
+    def count_between(self, positions: tuple[Array, Array]) -> Array:
+        """How many of the day's other trades lie between these positions, which enclose the row's own."""
+        start, end = map(self._from_position, positions)
         return np.minimum(end, self._evening) - np.maximum(start, self._morning) - self._after + self._before
 
     def beside(self, steps: int) -> Array:
         """The positions of the trades so many steps before and after, if they are on the same day."""
         entries = np.array([self._before - steps, self._after + steps - 1])
         is_today = (entries >= self._morning) & (entries < self._evening)
-        return np.where(is_today, self.lookup.ledger.position(entries), NOBODY)
+        return np.where(is_today, self.ledger.position(entries), NOBODY)
 
     def earlier(self, steps: int) -> Array:
         """The position of the trade so many steps before, on whatever day."""
         entries = self._before - steps
-        return np.where(entries >= self._opening, self.lookup.ledger.position(entries), NOBODY)
+        return np.where(entries >= self._opening, self.ledger.position(entries), NOBODY)
 
     def log_seconds_to(self, positions: Array) -> Array:
         seconds = np.abs(self.tape.rows.time[positions] - self.rows.time) / _SECOND
@@ -133,18 +133,21 @@ class Group:
 
     @cached_property
     def log_gap(self) -> Array:
-        """To that trade, or to the day's next one if it is closer."""
+        """To the group's last trade, or to its next one that day if that is closer."""
         return self.log_seconds_to(np.array([self.earlier(1), self.beside(1)[1]])).min(axis=0)
 
     def _stretch(self, *runs: tuple[Array, Array]) -> Stretch:
-        return Stretch(self.lookup.ledger, runs)
+        return Stretch(self.ledger, runs)
+
+    def _from_position(self, positions: Array | int) -> Array:
+        return self.ledger.entries_from(self.numbers, positions)
 
     def _from_day(self, day: Array) -> Array:
-        return self.lookup.entries_from(self.tape.day_starts[np.maximum(day, self.first_day)])
+        return self._from_position(self.tape.day_starts[np.maximum(day, self.first_day)])
 
     @cached_property
     def _opening(self) -> Array:
-        return self._from_day(np.zeros_like(self.rows.day))
+        return self._from_position(self.tape.day_starts[self.first_day])
 
     @cached_property
     def _morning(self) -> Array:
@@ -156,11 +159,11 @@ class Group:
 
     @cached_property
     def _before(self) -> Array:
-        return self.lookup.entries_from(self.rows.position)
+        return self._from_position(self.rows.position)
 
     @cached_property
     def _after(self) -> Array:
-        return self.lookup.entries_from(self.rows.position + 1)
+        return self._from_position(self.rows.position + 1)
 
 
 @dataclass(frozen=True)

@@ -6,22 +6,26 @@ import polars as pl
 
 from platform_aml.settings.trades import Trades
 from platform_aml.tables.findings import Finding
+from platform_aml.trades.settlement import as_text
 
 
 def convert(trades: pl.DataFrame, rates: pl.DataFrame, settings: Trades) -> pl.DataFrame:
     """Add each trade's unsigned `value` and the currency that it is in, its `unit`."""
     day, currency = pl.col("executed_at").dt.date().alias("day"), pl.col("currency")
-    needed = trades.select(day, currency).unique().filter(currency != settings.currency).sort("day")
+    each = trades.select(day, currency)
+    needed = as_text(each.filter(currency != settings.currency).unique()).sort("day")
     reporting = needed.with_columns(currency=pl.lit(settings.currency))
     factors = needed.with_columns(
         factor=_rates_on(reporting, rates, settings) / _rates_on(needed, rates, settings)
     )
     factor = pl.col("factor")
-    found = trades.select(day, currency).join(factors, ["day", "currency"], "left", maintain_order="left")
+    found = each.join(
+        factors.cast({"currency": pl.Categorical()}), ["day", "currency"], "left", maintain_order="left"
+    )
     return trades.with_columns(found["factor"]).select(
         pl.exclude("factor"),
         value=pl.col("countervalue").abs() * factor.fill_null(1),
-        unit=pl.when(factor.is_null()).then(currency).otherwise(pl.lit(settings.currency)),
+        unit=pl.when(factor.is_null()).then(currency).otherwise(pl.lit(settings.currency, pl.Categorical())),
     )
 
 
@@ -38,8 +42,8 @@ def _rates_on(wanted: pl.DataFrame, rates: pl.DataFrame, settings: Trades) -> pl
     return found.select(pl.coalesce("rate", pl.when(is_base).then(1.0))).to_series()
 
 
-def find_unconverted(converted: pl.DataFrame, settings: Trades) -> list[Finding]:
-    counts = converted["unit"].fill_null("no currency").value_counts().sort("unit")
+def find_unconverted(units: pl.Series, settings: Trades) -> list[Finding]:
+    counts = as_text(units.value_counts()).fill_null("no currency").sort("unit")
     if counts.height < 2:
         return []
     apart = ", ".join(f"{count:,} in {unit}" for unit, count in counts.rows() if unit != settings.currency)

@@ -1,94 +1,119 @@
 """Day-by-day surveillance: what each day and each calibration rests on, and their tables."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 import polars as pl
 
+from platform_aml.settings.trades import Trades
 from platform_aml.tables.fingerprint import fingerprint
 from platform_aml.tables.trades import TRADE_ANOMALIES, TRADE_CALIBRATIONS, TRADE_SCORES
-from platform_aml.trades.book import DAY, IS_CANCELLED, Book
+from platform_aml.trades.archive import Archive
+from platform_aml.trades.book import DAY
 from platform_aml.trades.model import Model
 from platform_aml.trades.queue import fold_into_items
 from platform_aml.trades.schedule import Week, plan_weeks
 from platform_aml.trades.scoring import Scorer
 from platform_aml.trades.tape import Tape
 
+# Weeks that start within this many days of the first share one reading of their windows.
+_DAYS_ON_ONE_TAPE = 183
 
-class Surveillance:
-    """`recipe` stands for the code and the settings. A result stands for as long as its hash does."""
 
-    def __init__(self, book: Book, recipe: str) -> None:
-        self.book, self.recipe, self.settings = book, recipe, book.settings
-        days = book.trading_days
-        self.weeks = plan_weeks(days, days, self.settings.min_trading_days, self.settings.window_days)
-        self._counted = _hash_days(book.counted.drop("status"))
-        self._cancelled = _hash_days(book.trades.filter(IS_CANCELLED))
+@dataclass(frozen=True)
+class DueWeek:
+    """Those days of a week that need scores, with the trades that they rest on."""
 
-    def version(self, week: Week) -> str:
-        return _hash(self.recipe, *(self._counted[day] for day in week.window))
+    week: Week
+    version: str
+    days: set[date]
+    tape: Tape
+    cancelled: pl.DataFrame
+    settings: Trades
 
-    def bases(self) -> dict[date, str]:
-        """For each day, a hash of its trades and of all the earlier ones that its scores use."""
-        rests_on = {day: _hash(self.recipe, own) for day, own in self._counted.items()}
-        for week in self.weeks:
-            so_far = self.version(week)
-            for day in week.days:
-                rests_on[day] = so_far = _hash(so_far, self._counted[day])
-        days = sorted(rests_on.keys() | self._cancelled.keys())
-        return {day: _hash(rests_on.get(day), self._cancelled.get(day)) for day in days}
+    def calibrate(self) -> Model:
+        return Model.fit(self.tape, *self._window, self.settings)
 
-    @cached_property
-    def tape(self) -> Tape:
-        return Tape(self.book.counted)
-
-    def calibrate(self, week: Week) -> Model:
-        return Model.fit(self.tape, *self._window(week), self.settings)
-
-    def calibration_row(self, week: Week) -> pl.DataFrame:
-        window = self.tape.between(*self._window(week))
+    def calibration_row(self) -> pl.DataFrame:
+        window = self.tape.between(*self._window)
         row = {
-            "model_version": self.version(week),
-            "first_day": week.days[0],
-            "window_from": week.window[0],
-            "window_to": week.window[-1],
-            "trading_days": len(week.window),
+            "model_version": self.version,
+            "first_day": self.week.days[0],
+            "window_from": self.week.window[0],
+            "window_to": self.week.window[-1],
+            "trading_days": len(self.week.window),
             "trades": len(window),
             "subjects": np.count_nonzero(np.bincount(window.subject)),
             "instruments": np.count_nonzero(np.bincount(window.instrument)),
         }
         return pl.DataFrame([row], TRADE_CALIBRATIONS.schema)
 
-    def score(self, days: set[date], model_of: Callable[[Week], Model]) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """These days' rows of `trade_scores` and `trade_anomalies`."""
-        scored_days = (day for week in self.weeks for day in week.days)
-        unscored = self.book.unscored(self.book.trades.filter(DAY.is_in(list(days))), scored_days)
-        scores, items = [TRADE_SCORES.conform(unscored)], []
+    def score(self, model: Model) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The days' rows of `trade_scores` and `trade_anomalies`."""
+        scorer = Scorer(self.tape, self._window[0], model, self.settings)
+        scored = scorer.score(self.tape.on(self.days))
+        items = fold_into_items(scored, scorer).with_columns(model_version=pl.lit(self.version))
+        return (
+            _as_scores(scored, self.cancelled),
+            TRADE_ANOMALIES.conform(items.with_columns(basis=fingerprint(items, ["facts"]))),
+        )
+
+    @property
+    def _window(self) -> tuple[int, int]:
+        return self.tape.days.index(self.week.window[0]), self.tape.days.index(self.week.days[0])
+
+
+class Surveillance:
+    """`recipe` stands for the code and the settings. A result stands for as long as its hash does."""
+
+    def __init__(self, archive: Archive, recipe: str) -> None:
+        self.archive, self.recipe, self.settings = archive, recipe, archive.settings
+        self.survey = archive.survey()
+        days = sorted(self.survey.counted)
+        self.weeks = plan_weeks(days, days, self.settings.min_trading_days, self.settings.window_days)
+
+    def bases(self) -> dict[date, str]:
+        """For each day, a hash of its trades and of all the earlier ones that its scores use."""
+        counted, cancelled = self.survey.counted, self.survey.cancelled
+        rests_on = {day: _hash(self.recipe, own) for day, own in counted.items()}
         for week in self.weeks:
-            if due := days.intersection(week.days):
-                scorer = Scorer(self.tape, self._window(week)[0], model_of(week), self.settings)
-                scored = scorer.score(self.tape.on(due))
-                scores.append(TRADE_SCORES.conform(scored))
-                items.append(
-                    fold_into_items(scored, scorer).with_columns(model_version=pl.lit(self.version(week)))
-                )
-        anomalies = TRADE_ANOMALIES.empty()
-        if items:
-            queued = pl.concat(items)
-            anomalies = TRADE_ANOMALIES.conform(queued.with_columns(basis=fingerprint(queued, ["facts"])))
-        return pl.concat(scores).sort("executed_at", "trade_id", "subject_id"), anomalies
+            so_far = self._version(week)
+            for day in week.days:
+                rests_on[day] = so_far = _hash(so_far, counted[day])
+        days = sorted(rests_on.keys() | cancelled.keys())
+        return {day: _hash(rests_on.get(day), cancelled.get(day)) for day in days}
 
-    def _window(self, week: Week) -> tuple[int, int]:
-        return self.tape.days.index(week.window[0]), self.tape.days.index(week.days[0])
+    def unscored(self, days: set[date]) -> tuple[set[date], pl.DataFrame]:
+        """Those of the days that no calibration covers, and their rows of `trade_scores`."""
+        days = days.difference(*(week.days for week in self.weeks))
+        book = self.archive.book(days)
+        return days, _as_scores(book.unscored(book.trades, []))
+
+    def due_weeks(self, days: set[date]) -> Iterator[DueWeek]:
+        """Only the trades in their windows are read, and for half a year's weeks at a time."""
+        due = [week for week in self.weeks if days.intersection(week.days)]
+        for _, weeks in groupby(due, lambda week: (week.days[0] - due[0].days[0]).days // _DAYS_ON_ONE_TAPE):
+            yield from self._on_one_tape(list(weeks), days)
+
+    def _on_one_tape(self, weeks: list[Week], days: set[date]) -> Iterator[DueWeek]:
+        first, last = weeks[0].window[0], weeks[-1].days[-1]
+        book = self.archive.book(day for day in self.survey.counted if first <= day <= last)
+        tape = Tape(book.counted)
+        for week in weeks:
+            due = days.intersection(week.days)
+            cancelled = book.unscored(book.trades.filter(DAY.is_in(list(due))), due)
+            yield DueWeek(week, self._version(week), due, tape, cancelled, self.settings)
+
+    def _version(self, week: Week) -> str:
+        return _hash(self.recipe, *(self.survey.counted[day] for day in week.window))
 
 
-def _hash_days(trades: pl.DataFrame) -> dict[date, int]:
-    """Polars' hashes may change with its release, which costs one needless recomputation."""
-    hashed = trades.select(DAY, hash=trades.hash_rows().cast(pl.Int128))
-    return dict(hashed.group_by("executed_at").sum().rows())
+def _as_scores(*rows: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat(map(TRADE_SCORES.conform, rows)).sort("executed_at", "trade_id", "subject_id")
 
 
 def _hash(*facts: object) -> str:

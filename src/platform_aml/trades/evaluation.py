@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from sklearn.metrics import average_precision_score
 
+from platform_aml.english import counted
 from platform_aml.errors import InputError
 from platform_aml.progress import stage
 from platform_aml.settings.trades import Item, Normalisation, Rating, Trades
@@ -16,9 +17,9 @@ from platform_aml.trades.aspects import ASPECTS, Aspect
 from platform_aml.trades.aspects.burst import FLURRY_MINUTES
 from platform_aml.trades.book import Book
 from platform_aml.trades.context import Context
-from platform_aml.trades.ledger import Array, stable_order
+from platform_aml.trades.ledger import Array
 from platform_aml.trades.model import Model, differ, judge
-from platform_aml.trades.tape import Rows, Tape
+from platform_aml.trades.tape import MICROSECONDS_A_DAY, MICROSECONDS_A_MINUTE, Rows, Tape
 
 ALL_KINDS = "mean of all kinds"
 _PLANTED_SHARE = 0.01
@@ -26,7 +27,7 @@ _FEWEST_PLANTED = 5
 _FEWEST_BURSTS = 3
 _TEST_SHARE = 0.25
 _MOST_JUDGED = 50_000
-_HOUR = 3_600_000_000
+_HOUR = 60 * MICROSECONDS_A_MINUTE
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def compare_settings(book: Book, seed: int = 0) -> pl.DataFrame:
     tape, settings = Tape(book.counted), book.settings
     if len(tape.days) <= settings.min_trading_days:
         raise InputError(
-            f"The trades cover {len(tape.days)} trading days. "
+            f"The trades cover {counted(len(tape.days), 'trading day')}. "
             f"An evaluation needs more than {settings.min_trading_days}."
         )
     start = max(int(tape.rows.day[int(len(tape.rows) * (1 - _TEST_SHARE))]), settings.min_trading_days)
@@ -115,11 +116,11 @@ def _as_trades(planted: Rows, tape: Tape, aspect: Aspect, random: np.random.Gene
     time = rows.time + (rows.hour - tape.rows.hour[rows.position].astype(np.int64)) * _HOUR
     donors = rows
     if aspect.kind == "flurry":
-        time = time + random.integers(0, FLURRY_MINUTES * _HOUR // 120, len(rows))
+        time = time + random.integers(0, FLURRY_MINUTES * MICROSECONDS_A_MINUTE // 2, len(rows))
     elif aspect.is_burst:
         # A busy day has the subject's usual instruments, values and hours.
         donors = tape.rows[_any_trade_of(rows.subject, tape, random)]
-        time = time - time % (24 * _HOUR) + donors.time % (24 * _HOUR)
+        time = time - time % MICROSECONDS_A_DAY + donors.time % MICROSECONDS_A_DAY
     return tape.trades_at(rows.position).with_columns(
         *(tape.label(field, getattr(donors, field)) for field in ("instrument", "side", "market", "unit")),
         subject_id=tape.label("subject", rows.subject),
@@ -131,9 +132,9 @@ def _as_trades(planted: Rows, tape: Tape, aspect: Aspect, random: np.random.Gene
 
 
 def _any_trade_of(subjects: Array, tape: Tape, random: np.random.Generator) -> Array:
-    by_subject = stable_order(tape.rows.subject)
-    starts = np.searchsorted(tape.rows.subject[by_subject], [subjects, subjects + 1])
-    return by_subject[random.integers(*starts)]
+    ledger = tape.ledger(("subject",))
+    first, end = (ledger.entries_from(ledger.groups_of(subjects), limit) for limit in (0, len(tape.rows)))
+    return ledger.position(random.integers(first, end))
 
 
 def _measure(trial: Trial, setting: str, model: Model) -> dict[str, Any]:

@@ -1,62 +1,59 @@
 """Counts and sums for any group of trades over any stretch of the tape, in logarithmic time."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
+from numba import njit
 
 Array = np.ndarray[Any, Any]
-_STRIDE = 2**32
-
-
-def stable_order(keys: Array) -> Array:
-    """A stable argsort in linear time. NumPy sorts 16-bit numbers so, and wider ones go a digit at a time."""
-    order = np.argsort(keys.astype(np.uint16), kind="stable")
-    for shift in range(16, int(keys.max(initial=0)).bit_length(), 16):
-        order = order[np.argsort((keys >> shift).astype(np.uint16)[order], kind="stable")]
-    return order
 
 
 class Ledger:
     """Entries sorted by group and then by position on the tape, with running totals of their amounts."""
 
     def __init__(self, keys: Array, positions: Array, amount_at: Array) -> None:
-        """`amount_at` has an amount for each position on the tape."""
-        order = stable_order(keys)
-        keys = keys[order].astype(np.int64, copy=False)
-        opens_group = np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)]
-        self._keys, self._amount_at = keys[opens_group], amount_at
-        self.slots = np.cumsum(opens_group, out=keys)
-        self.slots *= _STRIDE
-        self.slots += positions[order]
+        """The `positions` rise, and `amount_at` has an amount for each position on the tape."""
+        self._amount_at = amount_at
+        # Keys that lie close together serve as their groups' numbers, which spares a sort.
+        self._sparse_keys = None
+        if keys.max(initial=0) > len(keys):
+            self._sparse_keys, keys = np.unique(keys, return_inverse=True)
+        self._empty_group = int(keys.max(initial=0)) + 1
+        self._starts, self._positions = _sort_into_groups(
+            keys.astype(np.int64, copy=False), positions.astype(np.int32), self._empty_group + 1
+        )
+        self._last_found = self._starts[:-1].copy()
 
-    def first_slots(self, keys: Array) -> Array:
-        """Where each key's group starts. A key with no entries gets the empty group 0."""
-        found = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
-        return np.where(self._keys[found] == keys, found + 1, 0) * _STRIDE
+    def groups_of(self, keys: Array) -> Array:
+        if self._sparse_keys is None:
+            return np.minimum(keys, self._empty_group, dtype=np.int64)
+        found = np.searchsorted(self._sparse_keys, keys)
+        return np.where(self._sparse_keys.take(found, mode="clip") == keys, found, self._empty_group)
+
+    def entries_from(self, groups: Array, positions: Array | int) -> Array:
+        """In each of these groups, the first entry at or after that position on the tape."""
+        wanted = np.full(len(groups), positions, np.int32)
+        return _search(self._positions, self._starts, self._last_found, groups, wanted)
 
     def groups_between(self, start: int, end: int) -> tuple[Array, Array]:
         """For each group with entries at these positions, the position of its first and their number."""
-        groups = np.arange(1, len(self._keys) + 1) * _STRIDE
-        first, last = np.searchsorted(self.slots, [groups + start, groups + end])
+        groups = np.arange(self._empty_group)
+        first, last = self.entries_from(groups, start), self.entries_from(groups, end)
         return self.position(first[first < last]), (last - first)[first < last]
 
     def position(self, entries: Array) -> Array:
-        return self.slots.take(entries, mode="clip") % _STRIDE
+        return self._positions.take(entries, mode="clip")
 
-    @cached_property
-    def predecessors(self) -> Array:
-        """For each position of a ledger that holds them all, the one before it in its group, or -1."""
-        group, position = np.divmod(self.slots, _STRIDE)
-        found = np.empty(len(position), np.int32)
-        found[position] = np.where(np.diff(group, prepend=0) == 0, np.roll(position, 1), -1)
-        return found
+    def first_since(self, start: int) -> Array:
+        """The position of each group's first entry from there on, in order."""
+        return np.sort(self.groups_between(start, len(self._amount_at))[0])
 
     @cached_property
     def totals(self) -> tuple[Array, Array]:
-        amounts = np.zeros(len(self.slots) + 1, np.int64)
-        amounts[1:] = self._amount_at[self.slots % _STRIDE]
+        amounts = np.zeros(len(self._positions) + 1, np.int64)
+        amounts[1:] = self._amount_at[self._positions]
         squares = amounts**2
         return amounts.cumsum(out=amounts), squares.cumsum(out=squares)
 
@@ -70,27 +67,48 @@ class Stretch:
 
     @cached_property
     def count(self) -> Array:
-        return np.add.reduce([end - start for start, end in self.runs])
+        return reduce(np.add, (end - start for start, end in self.runs))
 
     def sums(self) -> tuple[Array, ...]:
         """Of the amounts, and of their squares."""
         return tuple(
-            np.add.reduce([total[end] - total[start] for start, end in self.runs])
+            reduce(np.add, (total[end] - total[start] for start, end in self.runs))
             for total in self.ledger.totals
         )
 
 
-class Lookup:
-    """Finds places in the groups of many rows at once."""
+@njit(cache=True)
+def _sort_into_groups(groups: Array, positions: Array, group_count: int) -> tuple[Array, Array]:
+    """A counting sort: where each group starts, and the positions in their new order."""
+    starts = np.zeros(group_count + 1, np.int32)
+    for group in groups:
+        starts[group + 1] += 1
+    for group in range(group_count):
+        starts[group + 1] += starts[group]
+    free, in_order = starts.copy(), np.empty_like(positions)
+    for row, group in enumerate(groups):
+        in_order[free[group]] = positions[row]
+        free[group] += 1
+    return starts, in_order
 
-    def __init__(self, ledger: Ledger, keys: Array) -> None:
-        self.ledger = ledger
-        # Searching in the ledger's own order is several times faster.
-        self._order = stable_order(keys)
-        self._first_slots = ledger.first_slots(keys[self._order])
 
-    def entries_from(self, positions: Array) -> Array:
-        """Each row's first entry at or after that position on the tape."""
-        found = np.empty(len(positions), np.int64)
-        found[self._order] = np.searchsorted(self.ledger.slots, self._first_slots + positions[self._order])
-        return found
+@njit(cache=True)
+def _search(positions: Array, starts: Array, last_found: Array, groups: Array, wanted: Array) -> Array:
+    """Rows come in time order, so each search widens from the last one in its group, and then halves.
+
+    Its cost thus follows the distance between the two, not the length of the tape.
+    """
+    found = np.empty(len(groups), np.int64)
+    for row, group in enumerate(groups):
+        first, end, position = starts[group], starts[group + 1], wanted[row]
+        low = high = np.int64(last_found[group])
+        step = 1
+        while low > first and positions[low - 1] >= position:
+            low, high, step = max(low - step, first), low - 1, 2 * step
+        while high < end and positions[high] < position:
+            low, high, step = high + 1, min(high + step, end), 2 * step
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if positions[middle] < position else (low, middle)
+        found[row] = last_found[group] = low
+    return found

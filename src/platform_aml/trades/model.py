@@ -110,11 +110,9 @@ def _train(aspect: Aspect, past: Context, window: Rows) -> Weights:
     is_ordinary, is_planted = aspect.applies(past), aspect.applies(planted)
     if min(is_ordinary.sum(), is_planted.sum()) < _FEWEST_EXAMPLES:
         return dict(aspect.untrained)
-    features = aspect.features(past)
     weights = fit_weights(
-        np.array([*features.values()], float)[:, is_ordinary],
-        np.array([*aspect.features(planted).values()], float)[:, is_planted],
-        list(features),
+        {name: feature[is_ordinary] for name, feature in aspect.features(past).items()},
+        {name: feature[is_planted] for name, feature in aspect.features(planted).items()},
         aspect.untrained,
     )
     # That the aspect applies at all is evidence too.

@@ -2,18 +2,30 @@
 
 import polars as pl
 
+from platform_aml.english import counted
 from platform_aml.tables.findings import Finding
 
 _FACTS = ("executed_at", "subject_id", "instrument", "countervalue", "side", "currency", "market")
 DELIVERED_COLUMNS = ("trade_id", *_FACTS, "status", "source_file", "source_line")
+_REPEATED_TEXTS = ("subject_id", "instrument", "side", "currency", "market", "status", "source_file")
+
+
+def compact(delivered: pl.DataFrame) -> pl.DataFrame:
+    """Only the columns that matter here, with codes for the texts that repeat, in under half the memory."""
+    return delivered.select(DELIVERED_COLUMNS).cast(dict.fromkeys(_REPEATED_TEXTS, pl.Categorical()))
+
+
+def as_text(trades: pl.DataFrame) -> pl.DataFrame:
+    return trades.with_columns(pl.col(pl.Categorical).cast(pl.String))
 
 
 def settle(delivered: pl.DataFrame) -> pl.DataFrame:
     """One row for each trade, in its final state. Those that don't count have the status `cancelled`."""
+    delivered = compact(delivered)
     if _all_differ(delivered["trade_id"]):
         return delivered
     shares_id = delivered["trade_id"].is_duplicated()
-    versions = _number_trades(delivered.filter(shares_id))
+    versions = _number_trades(as_text(delivered.filter(shares_id)))
     # At the same instant a cancellation has the last word. The facts decide where nothing else does.
     in_order = versions.sort(
         pl.col("status").is_not_null(),
@@ -28,8 +40,8 @@ def settle(delivered: pl.DataFrame) -> pl.DataFrame:
         is_message=pl.col("status").eq_missing("cancelled"),
         status=pl.col("status").last().over("trade_id", "trade"),
     ).sort("is_message", descending=True, maintain_order=True)
-    final = standing.unique(["trade_id", "trade"], keep="last").select(delivered.columns)
-    return pl.concat([delivered.filter(~shares_id), final])
+    final = standing.unique(["trade_id", "trade"], keep="last")
+    return pl.concat([delivered.filter(~shares_id), compact(final)])
 
 
 def _all_differ(ids: pl.Series) -> bool:
@@ -59,15 +71,16 @@ def _number_trades(rows: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([ordinary, amendments.with_columns(trade=about)])
 
 
-def find_shared_ids(settled: pl.DataFrame) -> list[Finding]:
-    if _all_differ(ids := settled["trade_id"]):
+def find_shared_ids(ids: pl.Series) -> list[Finding]:
+    """Among the ids of settled trades."""
+    if _all_differ(ids):
         return []
     shared = ids.filter(ids.is_duplicated()).unique().sort()
     return [
         Finding(
             "trade_ids_shared",
-            f"{len(shared):,} trade ids, such as {shared[0]}, stand for trades "
-            "of different days or subjects. Each was counted as a trade of its own.",
+            f"Trades of different days or subjects share {counted(len(shared), 'id')}, such as {shared[0]}. "
+            "Each was counted as a trade of its own.",
             "If one replaces another, give it the status `corrected`.",
         )
     ]

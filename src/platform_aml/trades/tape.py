@@ -10,10 +10,12 @@ import numpy as np
 import polars as pl
 
 from platform_aml.trades.ledger import Array, Ledger
+from platform_aml.trades.settlement import as_text
 
 UNKNOWN = 0
 SIZE_STEPS = 1000
-MICROSECONDS_A_DAY = 86_400_000_000
+MICROSECONDS_A_MINUTE = 60_000_000
+MICROSECONDS_A_DAY = 24 * 60 * MICROSECONDS_A_MINUTE
 _STEPS_IN_BAND = 700
 _BANDS = 64
 _SMALLEST_VALUE = 0.01
@@ -65,27 +67,25 @@ class Tape:
         self._trades = trades
         self._order = trades.select(pl.arg_sort_by("executed_at", "trade_id", "subject_id")).to_series()
         columns = {"subject": "subject_id", "instrument": "instrument", "market": "market", "unit": "unit"}
-        self.labels = {
-            field: pl.concat(
-                [pl.Series([None], dtype=pl.String), trades[column].drop_nulls().unique().sort()]
-            )
-            for field, column in columns.items()
-        } | {"side": pl.Series([None, "buy", "sell"])}
+        self.labels = {field: _labels(trades[column]) for field, column in columns.items()}
+        self.labels["side"] = pl.Series([None, "buy", "sell"])
         when = pl.col("executed_at")
-        arrays = trades.select(
-            *(self._code(column, field) for field, column in (columns | {"side": "side"}).items()),
-            time=when.dt.epoch("us"),
-            day=when.dt.date(),
+        arrays = {
+            **{field: self._code(column, field) for field, column in (columns | {"side": "side"}).items()},
+            "time": when.dt.epoch("us"),
+            "day": when.dt.date(),
             # A feed that gives only days puts every trade at midnight.
-            hour=pl.when(when.dt.time() > pl.time(0)).then(when.dt.hour() + 1).otherwise(UNKNOWN),
-            size=_steps(pl.col("value").clip(_SMALLEST_VALUE)),
-            copies=pl.zeros(pl.len(), pl.Int32),
+            "hour": pl.when(when.dt.time() > pl.time(0)).then(when.dt.hour() + 1).otherwise(UNKNOWN),
+            "size": _steps(pl.col("value").clip(_SMALLEST_VALUE)),
+        }
+        in_order = {name: trades.select(array).to_series()[self._order] for name, array in arrays.items()}
+        self.days: list[date] = in_order["day"].unique(maintain_order=True).to_list()
+        in_order["day"] = in_order["day"].rle_id().cast(pl.Int32)
+        self.rows = Rows(
+            position=np.arange(trades.height, dtype=np.int32),
+            copies=np.zeros(trades.height, np.int32),
+            **{name: column.to_numpy() for name, column in in_order.items()},
         )
-        self.days: list[date] = arrays["day"].unique().sort().to_list()
-        arrays = arrays[self._order].with_columns(
-            position=pl.int_range(pl.len()), day=pl.col("day").rle_id().cast(pl.Int32)
-        )
-        self.rows = Rows(**{column.name: column.to_numpy() for column in arrays})
         self.day_starts = np.searchsorted(self.rows.day, np.arange(len(self.days) + 1))
         self._code_counts = {field: len(labels) for field, labels in self.labels.items()}
         self._code_counts |= {"hour": 25, "band": _BANDS}
@@ -95,10 +95,10 @@ class Tape:
 
     def _code(self, column: str, field: str) -> pl.Expr:
         known = pl.col(column).cast(pl.Enum(self.labels[field].drop_nulls()))
-        return (known.to_physical().cast(pl.Int32) + 1).fill_null(UNKNOWN).alias(field)
+        return (known.to_physical().cast(pl.Int32) + 1).fill_null(UNKNOWN)
 
     def trades_at(self, positions: Array) -> pl.DataFrame:
-        return self._trades[self._order[positions]]
+        return as_text(self._trades[self._order[positions]])
 
     def positions_of(self, places: pl.Series) -> Array:
         """In order, of the trades at these places in the frame that was given."""
@@ -127,7 +127,8 @@ class Tape:
     def key(self, rows: Rows, by: tuple[str, ...]) -> Array:
         key = np.zeros(len(rows), np.int64)
         for field in by:
-            key = key * self._code_counts[field] + getattr(rows, field)
+            key *= self._code_counts[field]
+            key += getattr(rows, field)
         return key
 
     def ledger(self, by: tuple[str, ...]) -> Ledger:
@@ -146,10 +147,8 @@ class Tape:
     def first_trades(self, first_day: int) -> Ledger:
         """Each subject's first trade in each instrument from that day on, grouped by subject."""
         if first_day not in self._first_trades:
-            start = self.day_starts[first_day]
-            is_first = self.ledger(("subject", "instrument")).predecessors[start:] < start
-            firsts = self.rows[start + np.flatnonzero(is_first)]
-            self._first_trades = {first_day: Ledger(firsts.subject, firsts.position, self.rows.size)}
+            firsts = self.ledger(("subject", "instrument")).first_since(self.day_starts[first_day])
+            self._first_trades = {first_day: Ledger(self.rows.subject[firsts], firsts, self.rows.size)}
         return self._first_trades[first_day]
 
     @cached_property
@@ -162,6 +161,13 @@ class Tape:
         firsts, size_at = self.rows[days["position"].to_numpy()], np.zeros_like(self.rows.size)
         size_at[firsts.position] = days["size"].to_numpy()
         return firsts, size_at
+
+
+def _labels(column: pl.Series) -> pl.Series:
+    """A label's place is its code, and the first place stands for none."""
+    return pl.concat(
+        [pl.Series([None], dtype=pl.String), column.unique().drop_nulls().cast(pl.String).sort()]
+    )
 
 
 def _steps(amount: pl.Expr) -> pl.Expr:

@@ -21,31 +21,36 @@ def weigh(features: Features, weights: Mapping[str, float]) -> Array:
     return sum(terms, np.array(weights["base"]))
 
 
-def fit_weights(ordinary: Array, planted: Array, names: list[str], untrained: Mapping[str, float]) -> Weights:
+def fit_weights(ordinary: Features, planted: Features, untrained: Mapping[str, float]) -> Weights:
     """Weights that give the log of how much likelier a trade is among the planted than the ordinary.
 
     scikit-learn's regression can only pull weights towards zero, so this is Newton's method.
     """
-    examples = np.hstack([ordinary, planted])
-    examples = np.vstack([examples, np.ones(examples.shape[1])])
-    sign = np.repeat([-1.0, 1.0], [ordinary.shape[1], planted.shape[1]])
-    imbalance = np.log(planted.shape[1] / ordinary.shape[1])
-    names = [*names, "base"]
+    names = [*ordinary, "base"]
+    counts = [len(features[names[0]]) for features in (ordinary, planted)]
+    examples = np.ones((len(names), sum(counts)))
+    for name, row in zip(ordinary, examples, strict=False):
+        np.concatenate([ordinary[name], planted[name]], out=row)
+    sign, imbalance = np.repeat([-1.0, 1.0], counts), np.log(counts[1] / counts[0])
     weights = start = np.array([untrained.get(name, 0.0) for name in names])
+    # The curvature only steers, so half the digits will do.
+    scaled = np.empty_like(examples, np.float32)
 
-    def loss(weights: Array) -> float:
-        margins = sign * (weights @ examples + imbalance)
-        return np.logaddexp(0, -margins).sum() + _PULL / 2 * ((weights - start) ** 2).sum()
+    def tried(weights: Array) -> tuple[float, Array]:
+        """The loss, and the log odds that each example is taken for what it is not."""
+        errors = -sign * (weights @ examples + imbalance)
+        surprises = np.maximum(errors, 0) + np.log1p(np.exp(-np.abs(errors)))
+        return surprises.sum() + _PULL / 2 * ((weights - start) ** 2).sum(), errors
 
-    lowest = loss(weights)
+    lowest, errors = tried(weights)
     for _ in range(_MOST_STEPS):
-        miss = expit(-sign * (weights @ examples + imbalance))
+        miss = expit(errors)
         slope = _PULL * (weights - start) - examples @ (sign * miss)
-        scaled = examples * np.sqrt(miss * (1 - miss))
+        np.multiply(examples, np.sqrt(miss * (1 - miss)), out=scaled)
         step = np.linalg.solve(scaled @ scaled.T + _PULL * np.eye(len(names)), slope)
         if step @ slope < _CLOSE_ENOUGH:
             break
-        while (reached := loss(weights - step)) > lowest:
+        while (reached := tried(weights - step))[0] > lowest:
             step /= 2
-        weights, lowest = weights - step, reached
+        weights, (lowest, errors) = weights - step, reached
     return dict(zip(names, weights.tolist(), strict=True))

@@ -7,6 +7,7 @@ import typer
 
 from platform_aml.cli.evaluate import evaluate
 from platform_aml.cli.options import Out, SettingsFile
+from platform_aml.english import counted
 from platform_aml.progress import log
 
 if TYPE_CHECKING:
@@ -42,24 +43,23 @@ def anomalies(
     settings_file: SettingsFile = None,
 ) -> None:
     """Find the new trades that don't fit their trader, each with a reason."""
-    from platform_aml.cli.files import read_input, write_result
+    from platform_aml.cli.files import write_result
     from platform_aml.settings import load_settings
-    from platform_aml.tables.inputs import TRADES
     from platform_aml.trades.anomalies import score_new_trades
 
     settings = load_settings(settings_file)
     flags = {"method": method, "item": item, "rating": rating, "normalisation": normalisation}
     chosen = settings.trades.model_copy(update={name: value for name, value in flags.items() if value})
     scored = score_new_trades(
-        read_input(TRADES, history, settings, out),
-        read_input(TRADES, new, settings, out),
+        _read_trades(history, settings, out),
+        _read_trades(new, settings, out),
         chosen,
         _read_rates(rates, settings, out),
     )
     write_result(scored, out)
     log.info(
-        "%s trades, %s of them with no score. Items for the queue: %s.",
-        f"{scored.height:,}",
+        "%s, %s of them with no score. Items for the queue: %s.",
+        counted(scored.height, "trade"),
         f"{scored['anomaly_score'].null_count():,}",
         f"{scored.filter(scored['queue_item'] == scored['trade_id']).height:,}",
     )
@@ -85,22 +85,29 @@ def evaluate_anomalies(
     import polars as pl
 
     from platform_aml.charts import save_chart
-    from platform_aml.cli.files import read_input, write_result
+    from platform_aml.cli.files import write_result
     from platform_aml.settings import load_settings
-    from platform_aml.tables.inputs import TRADES
     from platform_aml.trades.book import Book
     from platform_aml.trades.evaluation import compare_settings, comparison_chart
 
     settings = load_settings(settings_file)
-    delivered = pl.concat(
-        read_input(TRADES, path, settings, out).select(TRADES.schema.names()) for path in trades
-    )
+    delivered = pl.concat(_read_trades(path, settings, out) for path in trades)
     figures = compare_settings(Book.of(delivered, _read_rates(rates, settings, out), settings.trades), seed)
     write_result(figures.pivot("kind", index="setting", values="average_precision"), out)
     if chart := chart or (out and out.with_suffix(".html")):
         save_chart(comparison_chart(figures), chart)
         log.info("The chart is in %s.", chart)
     log.info("Each figure is an average precision on planted oddities, which are not proven abuse.")
+
+
+def _read_trades(path: Path, settings: "Settings", out: Path | None) -> "pl.DataFrame":
+    import polars as pl
+
+    from platform_aml.cli.files import read_input_batches
+    from platform_aml.tables.inputs import TRADES
+    from platform_aml.trades.settlement import compact
+
+    return pl.concat(map(compact, read_input_batches(TRADES, path, settings, out)))
 
 
 def _read_rates(path: Path | None, settings: "Settings", out: Path | None) -> "pl.DataFrame":

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from platform_aml.cli.options import DEFAULT_HOME, Home, Out, SettingsFile
+from platform_aml.english import counted
 from platform_aml.errors import UsageError
 from platform_aml.progress import log, stage
 
@@ -37,7 +38,8 @@ def network(
     """Give each party its network risk, and apply the ownership rule."""
     from platform_aml.cli.files import write_result
 
-    parties = _assess_files(relationships, sources, settings_file, as_of, out, evidence).parties
+    assessed = _assess_files(relationships, sources, settings_file, as_of, out)
+    parties = assessed.with_evidence(assessed.spread.scores["node"]) if evidence else assessed.parties
     write_result(parties.sort("risk", "raw_share", descending=True, maintain_order=True), out)
 
 
@@ -64,8 +66,9 @@ def graph(
     if out.suffix.lower() != ".graphml" or not out.parent.is_dir():
         raise UsageError(f"{out} must end in .graphml, and be in a folder that exists.")
     if relationships and sources:
-        assessed = _assess_files(relationships, sources, settings_file, as_of, out, True)
-        parties, links = export.network_risk(assessed), export.network_links(assessed.graph)
+        assessed = _assess_files(relationships, sources, settings_file, as_of, out)
+        parties = pl.concat(part.drop("evidence") for part in export.network_risk(assessed))
+        links = pl.concat(export.network_links(assessed.graph))
         names = parties.select("party_id", id="party_id")
     elif relationships or sources or settings_file or as_of:
         raise UsageError("To export from files, give both RELATIONSHIPS and --sources.")
@@ -78,7 +81,7 @@ def graph(
         near = export.neighbourhood(links, named["party_id"].to_list(), depth)
         parties = parties.filter(pl.col("party_id").is_in(near.implode()))
     export.write_graphml(parties, links, out)
-    log.info("Wrote %s parties to %s", f"{parties.height:,}", out)
+    log.info("Wrote %s to %s", counted(parties.height, "party", "parties"), out)
 
 
 def _assess_files(
@@ -87,7 +90,6 @@ def _assess_files(
     settings_file: Path | None,
     as_of: datetime | None,
     out: Path | None,
-    with_evidence: bool,
 ) -> "Assessment":
     from platform_aml.cli.files import read_input
     from platform_aml.network.assessment import assess
@@ -101,8 +103,10 @@ def _assess_files(
         read_input(RISK_SOURCES, sources, settings, out),
         as_of.date() if as_of else date.today(),
     )
-    with stage(f"Scoring {linked.size:,} parties with {linked.links.height:,} links"):
-        assessed = assess(linked, settings, with_evidence=with_evidence)
+    with stage(
+        f"Scoring {counted(linked.size, 'party', 'parties')} with {counted(linked.links.height, 'link')}"
+    ):
+        assessed = assess(linked, settings)
     if not assessed.spread.direct.height:
         log.warning("%s: no source passes risk to anyone. Are its ids those of %s?", sources, relationships)
     for finding in assessed.ownership.findings:
@@ -119,7 +123,7 @@ def _published(home: Path) -> "tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]":
     from platform_aml.workspace.home import Workspace
 
     published = Workspace.open(home).store.snapshot()
-    parties = published.read(NETWORK_RISK)
+    parties = published.scan(NETWORK_RISK).drop("evidence").collect()
     names = [
         parties.select("party_id", id="party_id"),
         published.read(PARTY_RECORDS).select("party_id", "id"),

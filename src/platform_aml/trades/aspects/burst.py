@@ -8,9 +8,9 @@ import polars as pl
 
 from platform_aml.trades.aspects.aspect import Aspect, Features, figure, log_uniform
 from platform_aml.trades.aspects.size import usual_value
-from platform_aml.trades.context import Context, Norm
+from platform_aml.trades.context import Context, Norm, once_per_context
 from platform_aml.trades.ledger import Array
-from platform_aml.trades.tape import UNKNOWN, Rows
+from platform_aml.trades.tape import MICROSECONDS_A_MINUTE, UNKNOWN, Rows
 
 FLURRY_MINUTES = 10
 _FEWEST = 5
@@ -106,4 +106,11 @@ def _trades_today(context: Context) -> Array:
 
 
 def _trades_close_by(context: Context, *by: str) -> Array:
-    return context.same(*by).count_within(FLURRY_MINUTES * 30) + 1 + context.rows.copies
+    return context.same(*by).count_between(_minutes_around(context)) + 1 + context.rows.copies
+
+
+@once_per_context
+def _minutes_around(context: Context) -> tuple[Array, Array]:
+    """The positions at which a flurry around each trade would start and end."""
+    times, own, reach = context.tape.rows.time, context.rows.time, FLURRY_MINUTES * MICROSECONDS_A_MINUTE // 2
+    return np.searchsorted(times, own - reach), np.searchsorted(times, own + reach)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from platform_aml.english import counted
 from platform_aml.trades.aspects.aspect import Aspect, Features, draw
 from platform_aml.trades.context import Context, share
 from platform_aml.trades.ledger import Array
@@ -74,9 +75,8 @@ class Choice(Aspect):
         wording = self.wording(context)
         for whose, (chosen, known) in reversed(histories.items()):
             for row in np.flatnonzero(chosen < _SELDOM * known):
-                described[row] = (
-                    f"{chosen[row]:,} of {whose} {known[row]:,} earlier trades were {wording[row]}"
-                )
+                earlier = counted(known[row], "earlier trade")
+                described[row] = f"{chosen[row]:,} of {whose} {earlier} were {wording[row]}"
         return described
 
     def _counts(self, context: Context, *by: str, where: Array | bool = True) -> tuple[Array, Array]:
