@@ -38,7 +38,9 @@ def screenings(records: pl.DataFrame, matches: pl.DataFrame, runs: pl.DataFrame)
         "place", "record_key", "event", "not_screened", record_id="id", version=pl.int_range(pl.len())
     )
     raised = _raised(placed(matches, runs))
-    eras = runs.select("place", era=pl.struct(GROUNDS).rle_id(), has_lists=pl.col("lists").is_not_null())
+    eras = runs.select(
+        "place", era=_differs_from_last(*GROUNDS).cum_sum(), has_lists=pl.col("lists").is_not_null()
+    )
     owners = versions.select("record_key", "record_id").unique()
     turning_points = pl.concat(
         rows.select("place", "record_key")
@@ -48,7 +50,6 @@ def screenings(records: pl.DataFrame, matches: pl.DataFrame, runs: pl.DataFrame)
             owners.join(eras.unique("era", keep="first"), how="cross"),
         )
     )
-    state = pl.struct("record_key", "era", "version", "outcome", "summary")
     next_place = pl.when(pl.col("record_key") == pl.col("record_key").shift(-1)).then(
         pl.col("place").shift(-1)
     )
@@ -59,7 +60,7 @@ def screenings(records: pl.DataFrame, matches: pl.DataFrame, runs: pl.DataFrame)
         .join_asof(versions, on="place", by="record_key", check_sortedness=False)
         .join_asof(raised, on="place", by="record_id", check_sortedness=False)
         .with_columns(**_verdict())
-        .filter(state.ne_missing(state.shift()))
+        .filter(_differs_from_last("record_key", "era", "version", "outcome", "summary"))
         .with_columns(last_place=next_place.otherwise(runs.height) - 1)
         .filter(pl.col("event") != "left")
     )
@@ -73,6 +74,10 @@ def screenings(records: pl.DataFrame, matches: pl.DataFrame, runs: pl.DataFrame)
         event=pl.lit("screening"),
         runs=pl.col("last_place") - pl.col("place") + 1,
     )
+
+
+def _differs_from_last(*columns: str) -> pl.Expr:
+    return pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in columns)
 
 
 def _lists_in_words(versions: pl.DataFrame) -> pl.DataFrame:
