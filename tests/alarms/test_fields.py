@@ -171,6 +171,14 @@ def test_a_changed_wording_fits_no_template():
     assert split_fields(pl.Series(changed), templates)["wording"].to_list() == [None] * 4
 
 
+def test_prose_gives_no_templates_and_hides_none():
+    rng = random.Random(0)
+    prose = [" ".join("".join(rng.choices("abcdefgh", k=6)) for _ in range(8)) for _ in range(320)]
+    (template,), fields = learn([*prose, *(f"Volume was {n}." for n in range(30))])
+    assert str(template) == "Volume was {volume:number}."
+    assert fields["wording"].count() == 30
+
+
 def test_users_supply_templates_and_rename_fields():
     texts = [f"{name} owes {n},5" for n, name in enumerate(NAMES)] + ["Late by 3 days", "Late by 4 days"]
     _, fields = learn(

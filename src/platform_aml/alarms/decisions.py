@@ -3,7 +3,6 @@
 import polars as pl
 
 from platform_aml.alarms.model import Model
-from platform_aml.alarms.outcomes import basis_of
 from platform_aml.alarms.promise import is_drawn, signalled_needed
 from platform_aml.alarms.scoring import score_alarms
 from platform_aml.english import per_cent
@@ -15,12 +14,11 @@ _FIELDS_IN_REASON = 3
 
 def decide(model: Model, alarms: pl.DataFrame, fields: pl.DataFrame, settings: Alarms) -> pl.DataFrame:
     """`alarms` says of each why closing was `stopped`, if it was, and whether it is `with_people` already."""
-    facts = "alarm_id", "raised_at", "pattern", "subject_id", "corrections", "stopped", "with_people"
+    facts = "alarm_id", "raised_at", "pattern", "subject_id", "basis", "corrections", "stopped", "with_people"
     rows = alarms.select(facts).with_columns(
         *score_alarms(model, alarms, fields),
         fields=fields.to_struct(),
         drawn=pl.Series(is_drawn(alarms, settings.sample_rate)),
-        basis=basis_of(alarms),
     )
     is_closing = pl.col("below_cut").is_not_null() & pl.col("stopped").is_null() & ~pl.col("with_people")
     rows = rows.with_columns(

@@ -61,5 +61,5 @@ def short_names(patterns: pl.Series) -> dict[str, str]:
     names: dict[str, str] = {}
     for pattern in patterns.unique().sort():
         name = "_".join(re.findall("[a-z0-9]+", anyascii(pattern).lower()))[:60] or "pattern"
-        names[pattern] = first_free(name, list(names.values()))
-    return names
+        names[first_free(name, names)] = pattern
+    return {pattern: name for name, pattern in names.items()}

@@ -26,13 +26,13 @@ def learn_templates(alarms: pl.DataFrame, pattern: Pattern) -> list[Template]:
     own = [Template.parse(written) for written in pattern.templates]
     texts = tidy(alarms["text"])
     subjects = dict(sorted(zip(texts, alarms["subject_id"].fill_null(""), strict=True)))
-    unexplained = (text for text in subjects if not any(template.regex.match(text) for template in own))
+    unexplained = (text for text in subjects if not any(template.match(text) for template in own))
     learned = [_template(wording, subjects) for wording in find_wordings(unexplained)]
     return _renamed(own + _with_one_type_for_each_name(learned, own), pattern.rename)
 
 
 def _template(wording: Wording, subjects: dict[str, str]) -> Template:
-    matches = [match for text in wording.texts[:_TEXTS_TO_TYPE_BY] if (match := wording.regex.match(text))]
+    matches = [match for text in wording.texts[:_TEXTS_TO_TYPE_BY] if (match := wording.match(text))]
     owners = [subjects[match.string] for match in matches]
     literals, columns = _brackets_as_wording(wording, list(zip(*(m.groups() for m in matches), strict=True)))
     number = _number_style(

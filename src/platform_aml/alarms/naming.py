@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import chain, count
 
 from anyascii import anyascii
 
@@ -32,9 +33,9 @@ def name_fields(literals: Sequence[str], slots: Sequence[str]) -> list[str]:
     return chosen
 
 
-def first_free(name: str, taken: Sequence[str]) -> str:
-    numbered = (f"{name}_{number}" for number in range(2, len(taken) + 3))
-    return next(free for free in (name, *numbered) if free not in taken)
+def first_free(name: str, taken: Container[str]) -> str:
+    numbered = (f"{name}_{number}" for number in count(2))
+    return next(free for free in chain([name], numbered) if free not in taken)
 
 
 def _names(before: str, after: str, slot: str) -> list[str]:

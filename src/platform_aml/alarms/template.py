@@ -1,9 +1,9 @@
 """A template is fixed wording with `{name:type}` for each field. It splits texts into typed columns."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import polars as pl
 
@@ -15,6 +15,8 @@ LONGEST_TEXT = 20_000
 RESERVED_NAMES = ("alarm_id", "raised_at", "subject_id", "wording")
 _ROWS_AT_ONCE = 10_000
 _MARKUP = re.compile(r"(\{\{|\}\})|\{([^{}:]*)(?::([^{}]*))?\}")
+
+Matcher = Callable[[str], re.Match[str] | None]
 
 
 @dataclass(frozen=True)
@@ -60,11 +62,17 @@ class Template:
         return "".join(literal + slot for literal, slot in zip(escaped, slots, strict=True))
 
     @cached_property
-    def regex(self) -> re.Pattern[str]:
-        return compile_wording(self.literals, [KINDS[field.kind] for field in self.fields])
+    def match(self) -> Matcher:
+        return matcher(self.literals, [KINDS[field.kind] for field in self.fields])
 
 
-def compile_wording(literals: Sequence[str], kinds: Iterable[Kind]) -> re.Pattern[str]:
+def matcher(literals: Sequence[str], kinds: Sequence[Kind]) -> Matcher:
+    """A regex is slow to compile, so none is until a text has the longest piece of its wording."""
+    longest, regex = max(literals, key=len), cache(lambda: _compile(literals, kinds))
+    return lambda text: regex().match(text) if longest in text else None
+
+
+def _compile(literals: Sequence[str], kinds: Sequence[Kind]) -> re.Pattern[str]:
     """Each open-ended field starts an atomic group, so that a near miss can't backtrack for ever."""
     regex = "(?>" + re.escape(literals[0])
     for kind, literal in zip(kinds, literals[1:], strict=True):
@@ -88,8 +96,9 @@ def _split_slice(texts: pl.Series, templates: Sequence[Template]) -> pl.DataFram
     left = dict(enumerate(texts))
     parts = []
     for wording, template in enumerate(templates, 1):
-        found = {row: match.groups() for row, text in left.items() if (match := template.regex.match(text))}
-        left = {row: text for row, text in left.items() if row not in found}
+        found = {row: match.groups() for row, text in left.items() if (match := template.match(text))}
+        for row in found:
+            del left[row]
         columns = list(zip(*found.values(), strict=True)) or [()] * len(template.fields)
         written = [
             pl.Series(field.name, values, pl.String)

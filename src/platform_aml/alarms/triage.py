@@ -49,7 +49,8 @@ def triage_batch(
     history, new = _set_apart(as_declared(history), as_declared(new))
     earlier = ALARM_TRIAGE.empty() if earlier is None else earlier
     earlier = earlier.join(new, on=["alarm_id", DAY], how="anti")
-    alarms = pl.concat([history.with_columns(is_new=False), new.with_columns(is_new=True)])
+    marked = history.with_columns(is_new=False), new.with_columns(is_new=True, basis=basis_of(new))
+    alarms = pl.concat(marked, how="diagonal")
     patterns = dict(each_pattern(with_subject_history(with_outcomes(alarms, earlier))))
     rows, models = [ALARM_TRIAGE.empty()], []
     for model in _fit_each_pattern(patterns, settings):
@@ -93,9 +94,8 @@ def triage_days(
 def _with_due(outcomes: pl.DataFrame, earlier: pl.DataFrame, days: tuple[date, date]) -> pl.DataFrame:
     """A closure stands only for the text that it saw, and an alarm that went to people stays with them."""
     seen = last_triage(earlier).select(*SAME_ALARM, "corrections", seen="basis", about="subject_id")
-    is_changed = pl.col("seen").ne_missing(basis_of(outcomes)) | pl.col("subject_id").ne_missing(
-        pl.col("about")
-    )
+    is_changed = pl.col("seen").ne_missing(pl.col("basis")) | pl.col("about").ne_missing(pl.col("subject_id"))
+    outcomes = outcomes.with_columns(basis=basis_of(outcomes))
     return outcomes.join(seen, on=SAME_ALARM, how="left", maintain_order="left").with_columns(
         is_due=pl.col("status").is_null() & is_changed & DAY.is_between(*days),
         corrections=(pl.col("corrections") + 1).fill_null(0),

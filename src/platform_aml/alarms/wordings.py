@@ -5,7 +5,6 @@ the two merge, and each place where they differ becomes a slot.
 """
 
 import random
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,12 +13,13 @@ from itertools import pairwise
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from platform_aml.alarms.template import compile_wording
+from platform_aml.alarms.template import Matcher, matcher
 from platform_aml.alarms.tokens import OPEN_SLOTS, SLOTS, Token, tokenise
 
 # Past these the texts are prose and not templates. What is left over goes to people.
-MOST_WORDINGS = 300
-MOST_SURPRISES = 2000
+_MOST_WORDINGS = 300
+_MOST_SURPRISES = 2000
+_MOST_TOKENS = 200_000
 _NEAREST = 5
 _LONGEST_PHRASE = 3
 _FIXED_WORDS_FOR_A_NAME = 2
@@ -55,25 +55,35 @@ class Wording:
         return tuple(literals)
 
     @cached_property
-    def regex(self) -> re.Pattern[str]:
-        return compile_wording(self.literals, [SLOTS[slot] for slot in self.slots])
+    def match(self) -> Matcher:
+        return matcher(self.literals, [SLOTS[slot] for slot in self.slots])
 
 
 def find_wordings(texts: Iterable[str]) -> list[Wording]:
     """The wordings, in the order to try them: the most fixed text first. Row order has no effect."""
     shuffled = sorted(set(texts) - {""})
     random.Random(0).shuffle(shuffled)
+    wordings, is_complete = _gathered(shuffled)
+    if not is_complete or len(wordings) > _MOST_WORDINGS:
+        # Among prose, a text that is like no other is no wording.
+        wordings = [wording for wording in wordings if len(wording.texts) > 1]
+    common = sorted(wordings, key=lambda wording: -len(wording.texts))[:_MOST_WORDINGS]
+    return sorted(_without_special_cases(common), key=lambda wording: -len("".join(wording.literals)))
+
+
+def _gathered(texts: list[str]) -> tuple[list[Wording], bool]:
+    """The wordings, and whether all the texts were gone through."""
     wordings: list[Wording] = []
     surprises = 0
-    for text in shuffled:
-        if known := next((wording for wording in wordings if wording.regex.match(text)), None):
+    for text in texts:
+        if known := next((wording for wording in wordings if wording.match(text)), None):
             known.texts.append(text)
             continue
         _add(Wording(tokenise(text), [text]), wordings)
-        if (surprises := surprises + 1) == MOST_SURPRISES:
-            break
-    common = sorted(wordings, key=lambda wording: -len(wording.texts))[:MOST_WORDINGS]
-    return sorted(_without_special_cases(common), key=lambda wording: -len("".join(wording.literals)))
+        surprises += 1
+        if surprises == _MOST_SURPRISES or sum(len(wording.tokens) for wording in wordings) > _MOST_TOKENS:
+            return wordings, False
+    return wordings, True
 
 
 def _add(new: Wording, wordings: list[Wording]) -> None:
@@ -91,7 +101,7 @@ def _without_special_cases(commonest_first: list[Wording]) -> list[Wording]:
     """An odd name that came before its slot was found made a wording of its own."""
     kept: list[Wording] = []
     for wording in commonest_first:
-        if wider := next((other for other in kept if all(map(other.regex.match, wording.texts))), None):
+        if wider := next((other for other in kept if all(map(other.match, wording.texts))), None):
             wider.texts += wording.texts
         else:
             kept.append(wording)
@@ -118,7 +128,7 @@ def _merge(one: Wording, other: Wording) -> Wording | None:
     if changed_words > 1 or anchors < needed or not any(token.text for token in tokens):
         return None
     merged = Wording(tokens, one.texts + other.texts)
-    return merged if merged.regex.match(one.texts[0]) and merged.regex.match(other.texts[0]) else None
+    return merged if merged.match(one.texts[0]) and merged.match(other.texts[0]) else None
 
 
 def _align(one: Wording, other: Wording) -> Iterator[tuple[list[Token], list[Token], list[Token]]]:
