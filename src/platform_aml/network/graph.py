@@ -112,7 +112,7 @@ def dates_passed(links: pl.LazyFrame, day: date) -> tuple[int, ...]:
     return counts.collect().row(0)
 
 
-def batches(rows: pl.DataFrame, size: int = 100_000) -> Iterator[pl.DataFrame]:
+def batches(rows: pl.DataFrame, size: int = 25_000) -> Iterator[pl.DataFrame]:
     """At least one. Texts take many times the memory of what they tell, so they are made by the batch."""
     return (rows.slice(first, size) for first in range(0, max(rows.height, 1), size))
 

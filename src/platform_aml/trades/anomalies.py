@@ -19,6 +19,8 @@ from platform_aml.trades.settlement import compact
 from platform_aml.trades.tape import Tape
 
 _TRADE = ("trade_id", "subject_id", "executed_at")
+# Progress is told for every week when there are many trades.
+_MANY_TRADES, _WEEKS_BETWEEN_NOTES = 500_000, 20
 
 
 def score_new_trades(
@@ -31,7 +33,7 @@ def score_new_trades(
     new = compact(new)
     book = Book.of(pl.concat([compact(history), new]), RATES.empty() if rates is None else rates, settings)
     for finding in book.findings:
-        log.warning("Warning: %s %s", finding.message, finding.remedy)
+        log.warning("%s %s", finding.message, finding.remedy)
     scored = pl.concat([TRADE_SCORES.empty(), *_score_by_week(book, new)], how="diagonal")
     items = flagged(scored, settings).select(*_TRADE, queue_item=pl.first("trade_id").over(SUBJECT_DAY))
     return (
@@ -55,12 +57,12 @@ def _score_by_week(book: Book, new: pl.DataFrame) -> Iterator[pl.DataFrame]:
     del wanted
     with stage(f"Scoring {counted(len(positions), 'trade')}, with a calibration for each week"):
         for number, week in enumerate(weeks, 1):
-            if len(positions) > 500_000 or number % 20 == 0:
+            if len(positions) > _MANY_TRADES or number % _WEEKS_BETWEEN_NOTES == 0:
                 log.info("Week %d of %d", number, len(weeks))
             first, last = tape.days.index(week.days[0]), tape.days.index(week.days[-1])
             start, end = np.searchsorted(positions, tape.day_starts[[first, last + 1]])
             scorer = Scorer(tape, 0, Model.fit(tape, 0, first, settings), settings)
-            yield scorer.score(tape.rows[positions[start:end]])
+            yield scorer.score(tape.rows[positions[start:end]]).drop("side", "market", "status", "unit")
 
 
 def _among_new(trades: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -129,5 +130,8 @@ def _earlier_trades(context: Context) -> list[list[dict[str, Any]]]:
     """The subject's last trades before the day."""
     past = context.same("subject").past
     ((starts, ends),) = past.runs
-    entries = map(np.arange, np.maximum(starts, ends - _MOST_EARLIER_SHOWN), ends)
-    return [context.tape.trades_at(past.ledger.position(own))[_SHOWN].rows(named=True) for own in entries]
+    entries = list(map(np.arange, np.maximum(starts, ends - _MOST_EARLIER_SHOWN), ends))
+    trades = context.tape.trades_at(past.ledger.position(np.concatenate(entries)))[_SHOWN].iter_rows(
+        named=True
+    )
+    return [list(islice(trades, len(own))) for own in entries]

@@ -33,8 +33,7 @@ def fit_weights(ordinary: Features, planted: Features, untrained: Mapping[str, f
         np.concatenate([ordinary[name], planted[name]], out=row)
     sign, imbalance = np.repeat([-1.0, 1.0], counts), np.log(counts[1] / counts[0])
     weights = start = np.array([untrained.get(name, 0.0) for name in names])
-    # The curvature only steers, so half the digits will do.
-    scaled = np.empty_like(examples, np.float32)
+    scaled = np.empty_like(examples)
 
     def tried(weights: Array) -> tuple[float, Array]:
         """The loss, and the log odds that each example is taken for what it is not."""
