@@ -34,8 +34,11 @@ def hot_kernel(function: Function) -> Function:
     return _kept(function, _UNCOUNTED)
 
 
-# Only for kernels to call, which saves compiling a way in from Python.
+# Only for kernels to call, which saves compiling a way in from Python. It must not give an array, even
+# inside a tuple: a `kernel` would free it twice.
 inner = njit(no_cpython_wrapper=True, **_UNCOUNTED)  # type: ignore[call-overload]
+# For one that takes another function: called in the usual way, its callers could not be kept between runs.
+inlined = njit(inline="always")
 
 
 class _NamedBySources(CompileResultCacheImpl):

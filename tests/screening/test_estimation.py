@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -76,3 +78,12 @@ def test_a_model_survives_its_file_and_a_wrong_file_is_named(tmp_path):
     path.write_text('{"prior": 0.1}')
     with pytest.raises(InputError, match=r"model\.json: not a screening model"):
         Model.load(path)
+
+
+def test_a_model_from_before_a_fact_gives_it_the_stated_weights(tmp_path):
+    older = json.loads(shipped_model().to_json())
+    del older["m"]["country"], older["u"]["country"]
+    (tmp_path / "model.json").write_text(json.dumps(older))
+    model = Model.load(tmp_path / "model.json")
+    assert model.weights("country") == pytest.approx([3, -1.6])
+    assert model.weights("gender") == shipped_model().weights("gender")

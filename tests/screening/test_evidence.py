@@ -3,6 +3,7 @@
 import json
 from itertools import pairwise
 
+import polars as pl
 import pytest
 
 from platform_aml.names.cleaning import has_usable_name
@@ -190,3 +191,61 @@ def test_own_pair_features_count_in_batch_and_lookup_alike():
     assert "'same branch' holds" in matches["reason"].item()
     looked_up = [[hit.probability for hit in screen_one(row, index)] for row in customers.to_dicts()]
     assert looked_up == [[matches["probability"].item()], [], []]
+
+
+@pytest.mark.parametrize(
+    ("misread", "listed"),
+    [
+        ("Raclomir Kernp", "Radomir Kemp"),
+        ("Amold Zilberblat", "Arnold Zilberblat"),
+        ("Nehda Quarm", "Nelida Quarm"),
+    ],
+)
+def test_a_scanners_misreading_is_one_small_error(misread, listed):
+    (hit,) = hits({"name": misread}, {"type": "person", "name": listed})
+    assert [word["entry"] for word in hit.evidence["words"] if word["customer"]] == listed.lower().split()
+
+
+def test_initials_find_a_name_only_if_they_stand_for_all_the_rest():
+    listed = {"type": "person", "name": "KRAVCHENKO, Viktor Yakovlevich"}
+    assert hits({"type": "person", "name": "V. Y. Kravchenko"}, listed)
+    assert hits({"type": "person", "name": "Kravchenko V Y"}, listed)
+    assert not hits({"type": "person", "name": "V. D. Kravchenko"}, listed)
+    assert not hits({"type": "person", "name": "J. M. Smith"}, listed | {"name": "John Michael Smith"})
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Lund Supplies t/a Atlas Holding",
+        "Atlas Holding d.b.a. Bluefield",
+        "Lund Supplies Ltd, trading as Atlas Holding",
+        "Bluefield formerly known as Atlas Holding",
+        "Atlas Holding a/c 5521",
+        "ATLASHOLDING.",
+    ],
+)
+def test_each_name_that_a_firm_gives_is_screened(name):
+    assert hits({"type": "organisation", "name": name}, {"type": "organisation", "name": "Atlas Holding"})
+
+
+def test_a_firm_in_the_care_of_a_listed_person_is_a_match():
+    (hit,) = hits({"type": "organisation", "name": "Harbour Agency c/o Radomir Velkovarsky"}, LISTED)
+    assert hit.probability > 0.8
+    assert "only one is a person" not in hit.reason
+
+
+def test_a_ships_prefix_and_numeral_may_be_written_any_way():
+    ship = {"type": "vessel", "name": "Tern"}
+    assert hits({"name": "M/V Tern"}, ship)
+    assert hits({"type": "vessel", "name": "MT Tern"}, ship)
+    assert not hits({"type": "organisation", "name": "MT Tern"}, ship)
+    assert hits({"name": "Asia Bridge I"}, ship | {"name": "Asia Bridge 1"})
+    assert not hits({"name": "Asia Bridge V"}, ship | {"name": "Asia Bridge 1"})
+
+
+def test_a_control_character_in_a_name_is_a_space():
+    name, index = "Mr\x1fRadomir\x1fVelkovarsky", index_of(LISTED)
+    assert [hit.entry_id for hit in find_in_text(name, index)] == ["e0"]
+    for field in ({"name": pl.lit(name)}, {"aliases": pl.lit(["Ann Other", name])}):
+        assert screen(invented.customers({"name": "Ann"}).with_columns(**field), index).height == 1

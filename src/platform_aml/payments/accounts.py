@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from stdnum.iso7064 import mod_97_10
 
 from platform_aml.readers.payments.payment import BIC, Field
-from platform_aml.screening.facts import identifiers_in
+from platform_aml.screening.facts.identifiers import identifiers_in
 
 _SHORTEST_IBAN = 15
 _CALLED_BIC = re.compile(rf"\b(?:BIC|SWIFT)(?: ?CODE)?\W{{1,3}}({BIC.pattern})\b")

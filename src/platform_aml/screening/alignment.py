@@ -26,7 +26,9 @@ LINK = np.dtype(
     align=True,
 )
 _MOST_JOINED = 6
-_JOINING, _INITIAL_BITS, _BITS_PER_LETTER = 5, 3.0, 3.5
+_JOINING, _BITS_PER_LETTER = 5, 3.5
+# For each letter. These four start the most given names.
+INITIAL_BITS = np.where(np.isin(np.arange(256), list(b"ajms")), 3.0, 4.0)
 _NARROWEST_FIELD = 18
 # Between a word and a run that spells it. Without its vowels, either may be half as long as the other.
 _LENGTHS_DIFFER = 3
@@ -54,64 +56,84 @@ def new_room() -> Room:
 
 
 @inner
+def word_at(name: Name, place: int) -> Record:
+    return name.words[name.tokens[place].word]
+
+
+@inner
+def has_bit(mask: int, place: int) -> bool:
+    return bool(mask >> place & 1)
+
+
+@inner
 def find_links(ours: Name, theirs: Name, width: int, room: Room) -> int:
     """Fill `room.links`, best first, and give their number. `width` is the length of our name as typed."""
-    n, m = len(ours.tokens), len(theirs.tokens)
-    found = settled_ours = settled_theirs = 0
-    for i in range(n):
-        for j in range(m):
-            a, b = ours.words[ours.tokens[i].word], theirs.words[theirs.tokens[j].word]
-            if spelling.is_same(a, b):
-                bits = min(ours.tokens[i].bits, theirs.tokens[j].bits)
-                found = _add(room.links, found, i, 1 << i, j, 1 << j, SAME, 0, a.text_length, bits)
-                # A word with a twin is not tried against others, unless it may be part of a longer one.
-                if a.text_length > 3 and not (settled_ours >> i | settled_theirs >> j) & 1:
-                    settled_ours, settled_theirs = settled_ours | 1 << i, settled_theirs | 1 << j
-    for i in range(n):
-        for j in range(m):
-            if not (settled_ours >> i | settled_theirs >> j) & 1:
-                may_be_cut = i == n - 1 and width >= _NARROWEST_FIELD
+    found, our_twins, their_twins = _add_same(ours, theirs, room)
+    for i in range(len(ours.tokens)):
+        may_be_cut = i == len(ours.tokens) - 1 and width >= _NARROWEST_FIELD
+        for j in range(len(theirs.tokens)):
+            if not has_bit(our_twins, i) and not has_bit(their_twins, j):
                 found = _add_near(ours, i, theirs, j, may_be_cut, room, found)
-            in_theirs, in_ours = _spelled_out(ours, i, theirs, j), _spelled_out(theirs, j, ours, i)
-            if in_theirs or in_ours:
-                bits = ours.tokens[i].bits
-                found = _add(
-                    room.links, found, i, in_ours | 1 << i, j, in_theirs | 1 << j, JOINED, 0, 3, bits
-                )
-            if not settled_ours >> i & 1:
+            found = _add_legal_form(ours, i, theirs, j, room, found)
+            if not has_bit(our_twins, i):
                 found = _add_joined(ours, i, theirs, j, False, room, found)
-            if not settled_theirs >> j & 1:
+            if not has_bit(their_twins, j):
                 found = _add_joined(theirs, j, ours, i, True, room, found)
     return found
 
 
 @inner
+def _add_same(ours: Name, theirs: Name, room: Room) -> tuple[int, int, int]:
+    """Gives the number of links, and a mask for each side of the words that need no other partner."""
+    found = our_twins = their_twins = 0
+    for i in range(len(ours.tokens)):
+        word = word_at(ours, i)
+        for j in range(len(theirs.tokens)):
+            if spelling.is_same(word, word_at(theirs, j)):
+                bits = min(ours.tokens[i].bits, theirs.tokens[j].bits)
+                found = _add(room.links, found, i, 1 << i, j, 1 << j, SAME, 0, word.text_length, bits)
+                # A short word may yet be part of a longer one.
+                if word.text_length > 3 and not has_bit(our_twins, i) and not has_bit(their_twins, j):
+                    our_twins, their_twins = our_twins | 1 << i, their_twins | 1 << j
+    return found, our_twins, their_twins
+
+
+@inner
 def _add_near(ours: Name, i: int, theirs: Name, j: int, may_be_cut: bool, room: Room, found: int) -> int:
-    a, b = ours.words[ours.tokens[i].word], theirs.words[theirs.tokens[j].word]
+    a, b = word_at(ours, i), word_at(theirs, j)
     bits, letters = min(ours.tokens[i].bits, theirs.tokens[j].bits), min(a.text_length, b.text_length)
     cost, kind = spelling.word_cost(a, b, room.rows), RESPELLED
     if cost == 0:
         return found
+    longer = ours.tokens[i] if a.text_length > 1 else theirs.tokens[j]
     if may_be_cut and cost > spelling.SAME_SOUND and not a.is_number and spelling.starts_with(b, a):
         cost, kind, bits = spelling.SAME_SOUND, CUT_OFF, min(bits, _BITS_PER_LETTER * letters)
-    elif (
-        cost == UNRELATED
-        and letters == 1
-        and not a.is_number
-        and (a.text[0] == b.text[0] or a.sound[0] == b.sound[0])
-    ):
-        if b.is_number or (ours.tokens[i].role if a.text_length > 1 else theirs.tokens[j].role) != NAME_ROLE:
-            return found
-        cost, kind, bits = 0, INITIAL, _INITIAL_BITS
+    elif cost == UNRELATED and letters == 1 and longer.role == NAME_ROLE and _start_alike(a, b):
+        cost, kind, bits = 0, INITIAL, INITIAL_BITS[b.text[0]]
     if cost == UNRELATED:
         return found
     return _add(room.links, found, i, 1 << i, j, 1 << j, kind, cost, letters, bits)
 
 
 @inner
+def _start_alike(a: Record, b: Record) -> bool:
+    return not (a.is_number or b.is_number) and (a.text[0] == b.text[0] or a.sound[0] == b.sound[0])
+
+
+@inner
+def _add_legal_form(ours: Name, i: int, theirs: Name, j: int, room: Room, found: int) -> int:
+    """`LLC` on one side is `Limited Liability Company` on the other."""
+    in_theirs, in_ours = _spelled_out(ours, i, theirs, j), _spelled_out(theirs, j, ours, i)
+    if not in_theirs and not in_ours:
+        return found
+    bits = ours.tokens[i].bits
+    return _add(room.links, found, i, in_ours | 1 << i, j, in_theirs | 1 << j, JOINED, 0, 3, bits)
+
+
+@inner
 def _spelled_out(one: Name, i: int, many: Name, j: int) -> int:
     """The words from `j` on, as a bit mask, if they are the legal form whose initials word `i` is. Or 0."""
-    short = one.words[one.tokens[i].word]
+    short = word_at(one, i)
     size = np.int64(short.text_length)
     if one.tokens[i].role != FILLER_ROLE or size < 2 or j + size > len(many.tokens):
         return 0
@@ -124,14 +146,14 @@ def _spelled_out(one: Name, i: int, many: Name, j: int) -> int:
 @inner
 def _add_joined(one: Name, i: int, many: Name, j: int, flipped: bool, room: Room, found: int) -> int:
     """Link word `i` to a run of words from `j` on. The run may wrap round, as the surname may lead."""
-    whole, joined = one.words[one.tokens[i].word], room.joined[0]
+    whole, joined = word_at(one, i), room.joined[0]
     m = len(many.tokens)
     used = classes = length = 0
     longest = whole.text_length + (whole.text_length if whole.script == _ABJAD else _LENGTHS_DIFFER)
     bits = 0.0
     for size in range(1, min(m, _MOST_JOINED) + 1):
         place = j + size - 1 - (m if j + size > m else 0)
-        part = many.words[many.tokens[place].word]
+        part = word_at(many, place)
         used, classes, length = used | 1 << place, classes | part.classes, length + part.text_length
         bits += many.tokens[place].bits
         if length > min(longest, LONGEST_WORD):
@@ -145,7 +167,7 @@ def _add_joined(one: Name, i: int, many: Name, j: int, flipped: bool, room: Room
         if cost and not whole.is_number and length > 4 and many.tokens[place].role != FILLER_ROLE:
             cost = spelling.spelling_cost(whole, joined, room.rows)
         # Errors must not swallow a whole word of the run.
-        shorter_end = min(part.text_length, many.words[many.tokens[j].word].text_length)
+        shorter_end = min(part.text_length, word_at(many, j).text_length)
         if cost <= min(7 * length, 25 * shorter_end + 10):
             shared, letters = min(bits, one.tokens[i].bits * (1 + 0.3 * size)), min(length, whole.text_length)
             if flipped:
@@ -160,7 +182,7 @@ def join_words(name: Name, start: int, size: int, joined: Record) -> None:
     """Write a run of words as one. It must fit in a word."""
     text_length = sound_length = joined.script = joined.classes = 0
     for step in range(size):
-        part = name.words[name.tokens[(start + step) % len(name.tokens)].word]
+        part = word_at(name, (start + step) % len(name.tokens))
         for place in range(part.text_length):
             joined.text[text_length + place] = part.text[place]
         text_length += part.text_length
@@ -199,12 +221,14 @@ def _add(
 
 
 @inner
-def align(alignment: int, found: int, window: int, their_size: int, room: Room, kept: np.ndarray) -> int:
+def align(
+    alignment: int, links: np.ndarray, window: int, their_size: int, room: Room, kept: np.ndarray
+) -> int:
     """Keep links among our words in the bit mask `window`, in our word order, and give their number."""
     if alignment == GALE_SHAPLEY:
-        size = _stable_matching(room.links[:found], window, kept)
+        size = _stable_matching(links, window, kept)
     else:
-        size = _best_rotation(room.links[:found], window, their_size, room.chains, kept)
+        size = _best_rotation(links, window, their_size, room.chains, kept)
     for done in range(1, size):
         place = done
         while place and kept[place - 1].i > kept[place].i:

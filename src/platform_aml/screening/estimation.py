@@ -41,12 +41,9 @@ class Sample(NamedTuple):
 def near_pairs(customers: Parties, index: Index) -> Features:
     """Every pair that the blocker gives on names alone, so that no fact is selected for."""
     comparer, listed = index.comparer(customers), index.parties.size
-    names_only = customers._replace(
-        facts=customers.facts._replace(spans=np.zeros_like(customers.facts.spans))
-    )
     found = [
         customers.names["party"][ours].astype(np.int64) * listed + index.parties.names["party"][theirs]
-        for ours, theirs in index.blocker.pairs(names_only)
+        for ours, theirs in index.blocker.pairs(customers.without_facts())
     ]
     pairs = np.unique(np.concatenate([np.zeros(0, np.int64), *found]))
     return comparer.of_parties(*np.divmod(pairs, listed))

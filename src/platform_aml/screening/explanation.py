@@ -14,22 +14,17 @@ from platform_aml.screening.name_features import Measure
 from platform_aml.screening.parties import FIELDS, Parties, Party, clean_records, values_of
 from platform_aml.screening.scan import explain_pair, screen_one
 from platform_aml.screening.scoring.fellegi_sunter import FellegiSunter
-from platform_aml.slicing import review_threshold
 
 
 def explain(customer: Party, entry_row: int, index: Index) -> dict[str, Any]:
     """As JSON values. `decision` is what a scan decides, and `decision_if_compared` what the score gives."""
     entry, cleaned = index.entries.row(entry_row, named=True), clean_records([customer])
-    hit, chosen, slicing = (
-        explain_pair(customer, entry_row, index),
-        index.settings.screening,
-        index.settings.slicing,
-    )
+    hit, chosen = explain_pair(customer, entry_row, index), index.settings.screening
     features = index.comparer(cleaned).of_parties(np.array([0]), np.array([entry_row]))
     is_raised = any(found.entry_id == hit.entry_id for found in screen_one(customer, index))
     is_compared = _is_blocked(cleaned, entry_row, index) or entry_row in index.always_compared(cleaned)[1]
     weights = _weights(hit.evidence["features"], features, index)
-    threshold = min(review_threshold(float(hit.risk), slicing), slicing.match)
+    threshold = index.review_thresholds(features.entry).item()
     if not is_compared:
         why = _why_never_compared(cleaned, entry_row, hit.evidence["words"], index)
     elif hit.decision != "discard" and not is_raised:
@@ -52,7 +47,7 @@ def explain(customer: Party, entry_row: int, index: Index) -> dict[str, Any]:
         "probability": hit.probability,
         "risk": hit.risk,
         "review_threshold": threshold,
-        "match_threshold": slicing.match,
+        "match_threshold": index.settings.slicing.match,
         "decision": hit.decision if is_raised else "discard",
         "decision_if_compared": hit.decision,
         "why": why,
@@ -116,10 +111,7 @@ def _why_never_compared(customer: Parties, entry_row: int, words: list[dict[str,
     if not len(customer.names) or not np.diff(index.parties.first_names[entry_row : entry_row + 2]).any():
         return "One of the two has no usable name, and they share no identifier."
     shared = [f"'{word['customer']}'" for word in words if word["customer"] and word["entry"]]
-    without_facts = customer._replace(
-        facts=customer.facts._replace(spans=np.zeros_like(customer.facts.spans))
-    )
-    if _is_blocked(without_facts, entry_row, index):
+    if _is_blocked(customer.without_facts(), entry_row, index):
         cause = "The names alone would have been compared, but not with these birth dates"
     elif shared:
         cause = f"The names have only {', '.join(shared)} in common"

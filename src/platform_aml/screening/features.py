@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from platform_aml.screening.alignment import ALIGNMENTS, new_room
-from platform_aml.screening.facts import DIFFERENT_TYPE, FACTS, MISSING, TYPE, fact_levels
-from platform_aml.screening.name_features import MEASURES, Measure, compare_names, new_links
+from platform_aml.screening.facts import FACTS, TYPE, fact_levels, party_type
+from platform_aml.screening.facts.fact import MISSING
+from platform_aml.screening.name_comparison import Compared, compare_names
+from platform_aml.screening.name_features import Measure
 from platform_aml.screening.parties import Parties
 
 COLUMNS = (
@@ -89,8 +91,8 @@ class Comparer(NamedTuple):
 
     def links(self, features: Features) -> list[np.ndarray]:
         """The aligned words of each pair, as `alignment.LINK` records."""
-        *_, links, sizes = self._compare(features.customer_name, features.entry_name, len(features.customer))
-        return [row[:size] for row, size in zip(links, sizes, strict=True)]
+        names = self._compare(features.customer_name, features.entry_name, keeps_links=True)
+        return [links[:count] for links, count in zip(names.links, names.link_counts, strict=True)]
 
     def _features(
         self, customers: np.ndarray, entries: np.ndarray, ours: np.ndarray, theirs: np.ndarray
@@ -98,23 +100,22 @@ class Comparer(NamedTuple):
         customers, entries, ours, theirs = (
             rows.astype(np.int64) for rows in (customers, entries, ours, theirs)
         )
-        measures, strengths, kinds, _, _ = self._compare(ours, theirs, 1)
-        levels = np.empty((len(ours), len(FACTS)), np.uint8)
-        fact_levels(self.customers.facts, customers, self.entries.facts, entries, levels)
-        levels[(levels[:, TYPE] == DIFFERENT_TYPE) & _is_mention(measures), TYPE] = MISSING
+        strengths, kinds, measures, *_ = self._compare(ours, theirs, keeps_links=False)
+        levels = fact_levels(self.customers.facts, customers, self.entries.facts, entries)
+        differ = np.flatnonzero((levels[:, TYPE] == party_type.DIFFERENT) & (ours >= 0))
+        if len(differ):
+            levels[differ[_is_mention(self.customers.names[ours[differ]], measures[differ])], TYPE] = MISSING
         is_exact = measures[:, Measure.SAME_WORDS] > measures[:, Measure.WEAK_ALIAS]
         return Features(customers, entries, ours, theirs, strengths, measures, kinds, is_exact, levels)
 
-    def _compare(self, ours: np.ndarray, theirs: np.ndarray, link_rows: int) -> tuple[np.ndarray, ...]:
-        size = len(ours)
-        measures, kinds, sizes = np.zeros((size, MEASURES), np.float32), *np.empty((2, size), np.uint8)
-        out = measures, np.empty(size), kinds, new_links(link_rows), sizes
-        how = ALIGNMENTS.index(self.alignment)
+    def _compare(self, ours: np.ndarray, theirs: np.ndarray, keeps_links: bool) -> Compared:
+        out, how = Compared.room_for(len(ours), keeps_links), ALIGNMENTS.index(self.alignment)
         compare_names(self.customers, ours, self.entries, theirs, self.weights, how, new_room(), out)
         return out
 
 
-def _is_mention(measures: np.ndarray) -> np.ndarray:
+def _is_mention(names: np.ndarray, measures: np.ndarray) -> np.ndarray:
     """A distinctive name among other words, as in a trust's name or after c/o, may be of any type."""
-    is_inside = (measures[:, Measure.INSIDE_LONGER_TEXT] > 0) & (measures[:, Measure.TWO_WORDS_SHARED] > 0)
-    return is_inside & (measures[:, Measure.RAREST_SHARED_BITS] >= _DISTINCTIVE_BITS)
+    is_among_others = (measures[:, Measure.INSIDE_LONGER_TEXT] > 0) | (names["is_part"] > 0)
+    is_rare = measures[:, Measure.RAREST_SHARED_BITS] >= _DISTINCTIVE_BITS
+    return is_among_others & is_rare & (measures[:, Measure.TWO_WORDS_SHARED] > 0)

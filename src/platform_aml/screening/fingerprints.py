@@ -10,11 +10,18 @@ import numpy as np
 import polars as pl
 
 from platform_aml.readers.rules import pair_columns
-from platform_aml.screening.parties import FIELDS
+from platform_aml.screening.parties import COLUMNS_READ
 from platform_aml.settings import Settings
 from platform_aml.tables.inputs import PARTY_COLUMNS
 
-_ALWAYS_READ = {"record_key", "entry_id", "list", "risk", *FIELDS, *(column.name for column in PARTY_COLUMNS)}
+_ALWAYS_READ = {
+    "record_key",
+    "entry_id",
+    "list",
+    "risk",
+    *COLUMNS_READ,
+    *(column.name for column in PARTY_COLUMNS),
+}
 
 
 def screened_columns(settings: Settings) -> pl.Expr:

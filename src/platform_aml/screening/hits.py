@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from platform_aml.screening.alignment import KINDS
-from platform_aml.screening.facts import FACTS, MISSING
+from platform_aml.screening.facts import FACTS
+from platform_aml.screening.facts.fact import MISSING
 from platform_aml.screening.features import Comparer, Features
 from platform_aml.screening.index import Index
 from platform_aml.screening.model import LEVELS
@@ -18,22 +19,7 @@ from platform_aml.screening.scoring.fellegi_sunter import FellegiSunter, compari
 
 _LONGEST_QUOTE = 200
 _TOLD = {
-    ("birth_date", "same day"): "the birth date is the same",
-    ("birth_date", "day and month swapped"): "the birth date is the same with day and month swapped",
-    ("birth_date", "same month"): "the month of birth is the same",
-    ("birth_date", "same year"): "the year of birth is the same",
-    ("birth_date", "one slip apart"): "the birth dates are one slip apart",
-    ("birth_date", "close"): "the birth dates are close but differ",
-    ("birth_date", "different"): "the birth dates differ",
-    ("identifiers", "same"): "an identifier is the same",
-    ("identifiers", "same but short"): "an identifier is the same, but short or of another kind",
-    ("identifiers", "different"): "the identifiers differ",
-    ("identifiers", "different for life"): "the IMO or LEI numbers differ",
-    ("type", "different"): "only one is a person",
-    ("country", "same"): "the country is the same",
-    ("country", "different"): "the countries differ",
-    ("gender", "different"): "the genders differ",
-    ("birth_place", "same"): "the place of birth agrees",
+    (fact.field, name): level.told for fact in FACTS for name, level in fact.levels.items() if level.told
 }
 
 
@@ -188,5 +174,9 @@ def _reason(evidence: dict[str, Any], main_name: str | None, is_same: bool, own:
 def _basis(customer: Party, entry: Party, words: list[dict[str, Any]], own: list[str]) -> str:
     """The cleaned words of the two names and both sides' facts, but no address, programme or other alias."""
     names = [sorted(word[side] for word in words if word[side]) for side in ("customer", "entry")]
-    facts = [sorted(values_of(party, fact.field)) for party in (customer, entry) for fact in FACTS]
+    # Blank fields are left out, so that a new fact reopens no decision on parties that don't have it.
+    facts = [
+        {fact.field: sorted(values) for fact in FACTS if (values := values_of(party, fact.field))}
+        for party in (customer, entry)
+    ]
     return hashlib.blake2b(repr([names, facts, own]).encode(), digest_size=16).hexdigest()

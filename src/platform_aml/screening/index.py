@@ -7,13 +7,15 @@ import numpy as np
 import polars as pl
 
 from platform_aml.screening.blocking import Blocker, make_blocker
-from platform_aml.screening.facts import IDENTIFIER_SHIFT, IDENTIFIERS
+from platform_aml.screening.facts import IDENTIFIERS
+from platform_aml.screening.facts.identifiers import NUMBER_SHIFT
 from platform_aml.screening.features import Comparer
 from platform_aml.screening.model import Model, shipped_model
 from platform_aml.screening.parties import NAME_FIELDS, Parties, clean_frame
 from platform_aml.screening.postings import Postings, join, make_postings, ranges
 from platform_aml.screening.scoring import Scorer, make_scorer
 from platform_aml.settings import Settings
+from platform_aml.slicing import review_threshold
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ class Index:
         keys, owners = _keys(customers)
         places, entries = join(self.by_key, keys)
         return owners[places], entries
+
+    def review_thresholds(self, entries: np.ndarray) -> np.ndarray:
+        """The probability from which a pair with each of these entries is raised."""
+        slicing = self.settings.slicing
+        return np.minimum(review_threshold(self.risks[entries], slicing), slicing.match)
 
     def save(self, path: Path) -> None:
         import joblib
@@ -66,7 +73,7 @@ def load_index(path: Path) -> Index:
 def _keys(parties: Parties) -> tuple[np.ndarray, np.ndarray]:
     """Those of identifiers and of names, and the party that has each."""
     starts, ends = parties.facts.spans[:, IDENTIFIERS].T
-    numbers = parties.facts.values[ranges(starts, ends - starts)] >> IDENTIFIER_SHIFT
+    numbers = parties.facts.values[ranges(starts, ends - starts)] >> NUMBER_SHIFT
     owners = np.repeat(np.arange(parties.size), ends - starts)
     names = parties.names[["key", "party"]][parties.names["key"] != 0]
     return np.append(numbers, names["key"]), np.append(owners, names["party"])

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -28,7 +28,12 @@ NAME_LEVELS = {
     "faint": -16.0,
     "unrelated": -math.inf,
 }
-LEVELS = {"name": tuple(NAME_LEVELS)} | {fact.field: fact.levels for fact in FACTS}
+LEVELS = {"name": tuple(NAME_LEVELS)} | {fact.field: tuple(fact.levels) for fact in FACTS}
+# What each fact states of its levels. It holds in a model that was made before the fact.
+STATED_M = {fact.field: {name: level.chance for name, level in fact.levels.items()} for fact in FACTS}
+STATED_U = {
+    fact.field: {name: level.chance / 2**level.bits for name, level in fact.levels.items()} for fact in FACTS
+}
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,7 @@ class Model:
     def load(cls, path: Path) -> Self:
         try:
             model = cls(**json.loads(path.read_text("utf-8")))
+            model = replace(model, m=STATED_M | model.m, u=STATED_U | model.u)
             _ = model.comparator_weights, [model.weights(comparison) for comparison in LEVELS]
         except (OSError, ValueError, TypeError, KeyError, ZeroDivisionError) as error:
             raise InputError(f"{path}: not a screening model of this release ({error!r})") from error

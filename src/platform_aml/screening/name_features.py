@@ -1,25 +1,16 @@
 """What an aligned pair of names has for and against it. A weighted sum of these is the name's strength."""
 
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
-from platform_aml.compiled import hot_kernel, inner
+from platform_aml.compiled import Record, inner
 from platform_aml.names.commonness import RAREST
 from platform_aml.screening import alignment
-from platform_aml.screening.alignment import Name, Room
-from platform_aml.screening.facts import TYPE
-from platform_aml.screening.parties import (
-    FILLER_ROLE,
-    FIRST_TEXT_FIELD,
-    FREE_TEXT,
-    MOST_WORDS,
-    NAME_ROLE,
-    WEAK_ALIAS,
-    Parties,
-)
+from platform_aml.screening.alignment import Name, has_bit, word_at
+from platform_aml.screening.parties import FILLER_ROLE, NAME_ROLE
 from platform_aml.screening.spelling import EQUIVALENT, SAME_SOUND, group_cost
-from platform_aml.tables.inputs import PARTY_TYPES
 
 
 class Measure(IntEnum):
@@ -65,8 +56,8 @@ class Measure(IntEnum):
     WEAK_ALIAS = 37
 
 
-M = Measure
-MEASURES = len(Measure)
+# A row of numbers seen as a record, so that compiled code can name them.
+MEASURES = np.dtype([(measure.name.lower(), "f4") for measure in Measure])
 # The rows of the comparator's weights.
 KINDS_OF_NAME = ("person", "organisation")
 NOTHING_SHARED = -40.0
@@ -74,138 +65,61 @@ NOTHING_SHARED = -40.0
 _FIELD_WIDTHS = np.array([30, 35, 40])
 # Shorter equivalents, such as Chen and Chan, are also names in their own right.
 _UNAMBIGUOUS = 6
-_PERSON = PARTY_TYPES.index("person")
+# A legal form or a particle has no more bits than this.
+_FILLER_BITS = 1
+_INITIAL_AT_MOST = alignment.INITIAL_BITS.max()
 
 
-@hot_kernel
-def compare_names(
-    customers: Parties,
-    our_names: np.ndarray,
-    entries: Parties,
-    their_names: np.ndarray,
-    weights: np.ndarray,
-    how: int,
-    room: Room,
-    out: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray],
-) -> None:
-    """Write each pair's measures, strength, kind of name and links, of which one row may serve all."""
-    measures, strengths, kinds, links, sizes = out
-    for pair in range(len(our_names)):
-        strengths[pair], sizes[pair], kinds[pair] = NOTHING_SHARED, 0, 0
-        if our_names[pair] < 0 or their_names[pair] < 0:
-            continue
-        our, their = customers.names[our_names[pair]], entries.names[their_names[pair]]
-        ours = Name(customers.words, customers.tokens[our.start : our.end])
-        theirs = Name(entries.words, entries.tokens[their.start : their.end])
-        n, m = len(ours.tokens), len(theirs.tokens)
-        kinds[pair] = _kind_of_name(customers, our.party, ours, entries, their.party, theirs)
-        width = 0 if our.is_text else our.width
-        found = alignment.find_links(ours, theirs, width, room)
-        kept, row = links[min(pair, len(links) - 1)], measures[pair]
-        their_words = _name_words(theirs)
-        may_be_inside = our.is_text or (found >= their_words and _name_words(ours) >= their_words + 2)
-        # Start -1 is the whole name. The others are stretches of it, one word longer than their name.
-        # The best is measured again last, to leave its measures in the row and its links in `kept`.
-        best_start, best, linked = -1, -np.inf, 0
-        for link in room.links[:found]:
-            linked |= 1 << link.i
-        for turn in range(n + 2 if may_be_inside else 1):
-            start = turn - 1 if turn <= n else best_start
-            if (start < 0 and our.is_text) or (start >= 0 and not linked >> start & 1):
-                continue
-            window = (1 << n) - 1 if start < 0 else (1 << m + 1) - 1 << start
-            size = alignment.align(how, found, window, m, room, kept)
-            if not size or (start >= 0 and kept[0].i != start):
-                continue
-            _measure(ours, theirs, kept[:size], start >= 0, width, row)
-            row[M.WEAK_ALIAS.value] = our.field == WEAK_ALIAS or their.field == WEAK_ALIAS
-            row[M.INSIDE_LONGER_NAME.value] = start >= 0 and not our.is_text
-            row[M.OUTSIDE_NAME_FIELDS.value] = FIRST_TEXT_FIELD <= our.field < FREE_TEXT
-            strength = 0.0
-            for measure in range(MEASURES):
-                strength += np.float64(row[measure]) * weights[kinds[pair], measure]
-            is_whole = start < 0 or our.is_text or not row[M.ENTRY_WORD_LEFT.value]
-            if is_whole and strength >= best:
-                best_start, best = start, strength
-                strengths[pair], sizes[pair] = max(strength, NOTHING_SHARED), size
-        if our.key and our.key == their.key:
-            row[M.SAME_WORDS.value] = 1
+class _Left(NamedTuple):
+    """The words of one name that no link uses."""
+
+    bits: float
+    has_first_word: bool
+    has_last_word: bool
+    has_number: bool
+    has_filler: bool
 
 
 @inner
-def _kind_of_name(
-    customers: Parties, customer: int, ours: Name, entries: Parties, entry: int, theirs: Name
-) -> int:
-    """By the entry's type, else the customer's, else by whether a name begins or ends like a firm's."""
-    for facts, party in ((entries.facts, entry), (customers.facts, customer)):
-        if facts.spans[party, TYPE, 0] < facts.spans[party, TYPE, 1]:
-            return int(facts.values[facts.spans[party, TYPE, 0]] != _PERSON)
-    return int(max(ours.tokens[-1].role, theirs.tokens[-1].role, theirs.tokens[0].role) == FILLER_ROLE)
+def measure(ours: Name, theirs: Name, links: np.ndarray, inside: bool, width: int, row: Record) -> None:
+    """Fill a row of zeros. `inside` is for a stretch of our name, whose other words don't count."""
+    row.constant, row.inside_longer_text = 1, inside
+    shared = _measure_shared(ours, theirs, links, row)
+    _measure_spelling(ours, theirs, links, row)
+    row.out_of_order = _disorder(links)
 
-
-@inner
-def _measure(ours: Name, theirs: Name, links: np.ndarray, inside: bool, width: int, row: np.ndarray) -> None:
-    """Fill the row of `Measure`s. `inside` is for a stretch of our name, whose other words don't count."""
-    row[:] = 0
-    shared, our_used, their_used, is_cut = _measure_links(ours, theirs, links, row)
+    our_used = their_used = 0
+    for link in links:
+        our_used, their_used = our_used | link.ours, their_used | link.theirs
     if inside:
-        # Words before the first link and after the last belong to the text around the name.
-        our_used |= (1 << links[0].i) - 1 | -(links[-1].ours & -links[-1].ours)
-    ours_left, our_fillers, our_number = _measure_left(
-        ours, our_used, shared, row[M.CUSTOMER_BITS_LEFT.value :]
-    )
-    for field_width in _FIELD_WIDTHS:
-        is_cut |= field_width - 1 <= width <= field_width
-    if is_cut and not ours_left and not inside:
+        our_used |= _words_around(links)
+    our_left = _left(ours, our_used)
+    if not inside and not our_left.bits and _may_be_cut(links, width):
         for j in range(links[-1].j, len(theirs.tokens)):
-            if not their_used >> j & 1:
-                row[M.BITS_CUT_OFF.value] += theirs.tokens[j].bits
+            if not has_bit(their_used, j):
+                row.bits_cut_off += theirs.tokens[j].bits
                 their_used |= 1 << j
-    theirs_left, their_fillers, their_number = _measure_left(
-        theirs, their_used, shared, row[M.ENTRY_BITS_LEFT.value :]
-    )
-    row[M.CONSTANT.value] = 1
-    row[M.WORDS_LEFT_ON_BOTH_SIDES.value] = ours_left > 0 and theirs_left > 0
-    row[M.BITS_LEFT_ON_BOTH_SIDES.value] = min(ours_left, theirs_left, RAREST)
-    row[M.NUMBERS_DIFFER.value] = (our_number and their_number) + 0.4 * (our_number or their_number)
-    row[M.FILLERS_LEFT.value] = our_fillers + their_fillers > 0
-    row[M.FILLERS_DIFFER.value] = our_fillers > 0 and their_fillers > 0
-    row[M.INSIDE_LONGER_TEXT.value] = inside
+    their_left = _left(theirs, their_used)
+    _measure_left(our_left, their_left, shared, row)
+    # Initials that stand for all the rest of a name tell as much together as another word would.
+    has_word = row.rarest_shared_bits > _INITIAL_AT_MOST
+    if row.initials >= 2 and has_word and not (inside or our_left.bits or their_left.bits):
+        row.two_words_shared = 1
+
     # Sberbank is common on lists, but no accident where it is all that a customer or a sentence gives.
-    is_coined = not ours_left and not (inside and theirs_left) and _shares_coined_word(ours, theirs, links)
-    row[M.COINED_WORD.value] = is_coined * max(RAREST - shared, 0)
-    row[M.EVERYDAY_WORD_INSIDE.value] = (inside and not is_coined) * max(RAREST - shared, 0)
+    is_all = not our_left.bits and not (inside and their_left.bits)
+    if is_all and _shares_coined_word(ours, theirs, links):
+        row.coined_word = max(RAREST - shared, 0)
+    elif inside:
+        row.everyday_word_inside = max(RAREST - shared, 0)
     # A listed name without its legal form or its particles is still that name.
-    nothing_left = not (ours_left or theirs_left or our_fillers or row[M.BITS_CUT_OFF.value])
-    is_plain = not inside and _sound_the_same(ours, theirs, links)
-    # Two names that are all titles and brackets must agree in those too.
-    is_covered = _name_words(theirs) > 0 or len(ours.tokens) == len(theirs.tokens) == len(links)
-    row[M.SAME_WORDS.value] = nothing_left and is_plain and is_covered
+    has_left = our_left.bits or their_left.bits or our_left.has_filler or row.bits_cut_off
+    row.same_words = not inside and not has_left and _sound_the_same(ours, theirs, links)
 
 
 @inner
-def _sound_the_same(ours: Name, theirs: Name, links: np.ndarray) -> bool:
-    """`Sergei` is `Sergey`, `Mohamed` is `Muhammad`, `Sea Star` is `Seastar` and `Corp` is `Corporation`."""
-    for link in links:
-        our, their = ours.tokens[link.i], theirs.tokens[link.j]
-        is_known = group_cost(ours.words[our.word], theirs.words[their.word]) == EQUIVALENT
-        is_form = our.role == their.role == FILLER_ROLE or (is_known and link.letters >= _UNAMBIGUOUS)
-        if link.kind in (alignment.CUT_OFF, alignment.INITIAL) or (link.cost > SAME_SOUND and not is_form):
-            return False
-    return True
-
-
-@inner
-def _shares_coined_word(ours: Name, theirs: Name, links: np.ndarray) -> bool:
-    found = False
-    for link in links:
-        a, b = ours.words[ours.tokens[link.i].word], theirs.words[theirs.tokens[link.j].word]
-        found |= a.is_coined and b.is_coined and link.bits > 1
-    return found
-
-
-@inner
-def _name_words(name: Name) -> int:
+def name_words(name: Name) -> int:
+    """How many of its words are neither titles nor fillers."""
     count = 0
     for token in name.tokens:
         count += token.role == NAME_ROLE
@@ -213,68 +127,137 @@ def _name_words(name: Name) -> int:
 
 
 @inner
-def _measure_links(
-    ours: Name, theirs: Name, links: np.ndarray, row: np.ndarray
-) -> tuple[float, int, int, bool]:
-    """Give the bits shared, a mask of the words used on each side, and whether our last word is cut off."""
-    shared = 0.0
-    our_used = their_used = words = letters = respelled = descents = 0
-    first = previous = -1
-    is_cut = False
+def _measure_shared(ours: Name, theirs: Name, links: np.ndarray, row: Record) -> float:
+    """Also gives the bits shared."""
+    shared, words = 0.0, 0
     for link in links:
-        a, b = ours.words[ours.tokens[link.i].word], theirs.words[theirs.tokens[link.j].word]
-        our_used, their_used, shared = our_used | link.ours, their_used | link.theirs, shared + link.bits
-        is_cut |= link.kind == alignment.CUT_OFF
-        cost = link.cost / 10
-        if link.bits <= 1:
-            row[M.SPELLING_BITS.value] += cost / 4
+        shared += link.bits
+        if link.bits <= _FILLER_BITS:
             continue
-        if link.kind == alignment.INITIAL or (link.letters == 1 and not a.is_number and not b.is_number):
-            row[M.INITIALS.value] += link.kind != alignment.SAME
+        row.rarest_shared_bits = max(row.rarest_shared_bits, min(link.bits, RAREST) - link.cost / 10)
+        has_number = word_at(ours, link.i).is_number or word_at(theirs, link.j).is_number
+        if link.kind == alignment.INITIAL or (link.letters == 1 and not has_number):
+            row.initials += link.kind != alignment.SAME
         else:
             words += 2 if link.kind == alignment.JOINED and link.bits > RAREST else 1
-        letters, respelled = letters + link.letters, respelled + (cost > 2.5)
-        row[M.SPELLING_BITS.value] += cost
-        row[M.WORST_WORD.value] = max(row[M.WORST_WORD.value], cost / max(link.letters, 3))
-        row[M.RAREST_SHARED_BITS.value] = max(row[M.RAREST_SHARED_BITS.value], min(link.bits, RAREST) - cost)
-        if link.kind == alignment.JOINED:
-            row[M.RESPELLED_JOINS.value] += cost - 0.5
-        elif link.kind == alignment.RESPELLED and a.script == b.script:
-            # Maria for Mario is another name, where Marip is a slip.
-            row[M.OTHER_KNOWN_WORD.value] += max(0, cost - 1) * (RAREST - max(a.bits, b.bits)) / RAREST
-        descents += link.j < previous
-        first, previous = link.j if first < 0 else first, link.j
-    row[M.FIRST_SHARED_BITS.value] = min(shared, 20)
-    row[M.FURTHER_SHARED_BITS.value] = min(max(shared - 20, 0), 12)
-    row[M.LAST_SHARED_BITS.value] = 8 * np.log1p(max(shared - 32, 0) / 8)
-    row[M.TWO_WORDS_SHARED.value], row[M.THREE_WORDS_SHARED.value] = words >= 2, words >= 3
-    row[M.SPELLING_BITS_PER_LETTER.value] = row[M.SPELLING_BITS.value] / max(letters, 1)
-    row[M.FURTHER_RESPELLED_WORDS.value] = max(respelled - 1, 0)
-    row[M.OUT_OF_ORDER.value] = (descents > 0) + (descents + (first < previous) > 1)
-    return shared, our_used, their_used, is_cut
+    row.first_shared_bits = min(shared, 20)
+    row.further_shared_bits = min(max(shared - 20, 0), 12)
+    row.last_shared_bits = _tapered(max(shared - 32, 0), 8)
+    row.two_words_shared, row.three_words_shared = words >= 2, words >= 3
+    return shared
 
 
 @inner
-def _measure_left(name: Name, used: int, shared: float, row: np.ndarray) -> tuple[float, int, bool]:
-    """Write one side's five measures of words left. Give their bits, the fillers, and if any is a number."""
-    bits = 0.0
-    fillers = seen = 0
-    has_number = is_left = is_first_left = False
+def _measure_spelling(ours: Name, theirs: Name, links: np.ndarray, row: Record) -> None:
+    letters = respelled = 0
+    for link in links:
+        cost = link.cost / 10
+        if link.bits <= _FILLER_BITS:
+            row.spelling_bits += cost / 4
+            continue
+        letters += link.letters
+        respelled += cost > 2.5
+        row.spelling_bits += cost
+        row.worst_word = max(row.worst_word, cost / max(link.letters, 3))
+        a, b = word_at(ours, link.i), word_at(theirs, link.j)
+        if link.kind == alignment.JOINED:
+            row.respelled_joins += cost - 0.5
+        elif link.kind == alignment.RESPELLED and a.script == b.script:
+            # Maria for Mario is another name, where Marip is a slip.
+            row.other_known_word += max(0, cost - 1) * (RAREST - max(a.bits, b.bits)) / RAREST
+    row.spelling_bits_per_letter = row.spelling_bits / max(letters, 1)
+    row.further_respelled_words = max(respelled - 1, 0)
+
+
+@inner
+def _disorder(links: np.ndarray) -> int:
+    """0 for the same order, 1 for a rotation of it, and 2 for any other."""
+    steps_back = 0
+    first = last = -1
+    for link in links:
+        if link.bits > _FILLER_BITS:
+            steps_back += link.j < last
+            first, last = link.j if first < 0 else first, link.j
+    if not steps_back:
+        return 0
+    return 1 if steps_back == 1 and first >= last else 2
+
+
+@inner
+def _words_around(links: np.ndarray) -> int:
+    """A mask of our words before the first link, and from the last link on."""
+    last = links[-1].ours & -links[-1].ours
+    return int((1 << links[0].i) - 1 | -last)
+
+
+@inner
+def _may_be_cut(links: np.ndarray, width: int) -> bool:
+    is_cut = False
+    for link in links:
+        is_cut |= link.kind == alignment.CUT_OFF
+    for field_width in _FIELD_WIDTHS:
+        is_cut |= field_width - 1 <= width <= field_width
+    return is_cut
+
+
+@inner
+def _left(name: Name, used: int) -> _Left:
+    bits, words = 0.0, 0
+    is_left = has_first_word = has_number = has_filler = False
     for place, token in enumerate(name.tokens):
         if token.role != NAME_ROLE:
-            fillers += token.role == FILLER_ROLE and not used >> place & 1
+            has_filler |= token.role == FILLER_ROLE and not has_bit(used, place)
             continue
-        is_left = not used >> place & 1
+        words += 1
+        is_left = not has_bit(used, place)
         if is_left:
             bits += token.bits
-            has_number |= name.words[token.word].is_number
-            is_first_left |= not seen
-        seen += 1
-    row[0], row[1] = 16 * np.log1p(bits / 16), bits / (bits + shared)
-    row[2], row[3], row[4] = bits > 0, is_first_left, is_left
-    return bits, fillers, has_number
+            has_number |= word_at(name, place).is_number
+            has_first_word |= words == 1
+    return _Left(bits, has_first_word, is_left, has_number, has_filler)
 
 
-def new_links(pairs: int) -> np.ndarray:
-    """Room for the links of so many pairs, with one spare in each row for sorting."""
-    return np.empty((pairs, MOST_WORDS + 1), alignment.LINK)
+@inner
+def _measure_left(ours: _Left, theirs: _Left, shared: float, row: Record) -> None:
+    row.customer_bits_left, row.entry_bits_left = _tapered(ours.bits, 16), _tapered(theirs.bits, 16)
+    row.customer_share_left = ours.bits / (ours.bits + shared)
+    row.entry_share_left = theirs.bits / (theirs.bits + shared)
+    row.customer_word_left, row.entry_word_left = ours.bits > 0, theirs.bits > 0
+    row.customer_first_word_left, row.entry_first_word_left = ours.has_first_word, theirs.has_first_word
+    row.customer_last_word_left, row.entry_last_word_left = ours.has_last_word, theirs.has_last_word
+    row.words_left_on_both_sides = ours.bits > 0 and theirs.bits > 0
+    row.bits_left_on_both_sides = min(ours.bits, theirs.bits, RAREST)
+    row.numbers_differ = (ours.has_number and theirs.has_number) + 0.4 * (
+        ours.has_number or theirs.has_number
+    )
+    row.fillers_left = ours.has_filler or theirs.has_filler
+    row.fillers_differ = ours.has_filler and theirs.has_filler
+
+
+@inner
+def _tapered(bits: float, scale: int) -> float:
+    """About the same while they are few, and ever less than that beyond `scale`."""
+    return float(scale * np.log1p(bits / scale))
+
+
+@inner
+def _sound_the_same(ours: Name, theirs: Name, links: np.ndarray) -> bool:
+    """`Sergei` is `Sergey`, `Mohamed` is `Muhammad`, `Sea Star` is `Seastar` and `Corp` is `Corporation`."""
+    for link in links:
+        if link.kind in (alignment.CUT_OFF, alignment.INITIAL):
+            return False
+        are_fillers = ours.tokens[link.i].role == theirs.tokens[link.j].role == FILLER_ROLE
+        are_equivalent = group_cost(word_at(ours, link.i), word_at(theirs, link.j)) == EQUIVALENT
+        if link.cost > SAME_SOUND and not (are_fillers or (are_equivalent and link.letters >= _UNAMBIGUOUS)):
+            return False
+    # Two names that are all titles and brackets must agree in those too.
+    return name_words(theirs) > 0 or len(ours.tokens) == len(theirs.tokens) == len(links)
+
+
+@inner
+def _shares_coined_word(ours: Name, theirs: Name, links: np.ndarray) -> bool:
+    found = False
+    for link in links:
+        are_coined = word_at(ours, link.i).is_coined and word_at(theirs, link.j).is_coined
+        found |= are_coined and link.bits > _FILLER_BITS
+    return found

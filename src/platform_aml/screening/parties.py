@@ -1,27 +1,33 @@
 """Cleaning: records become flat arrays, the same for one party as for millions."""
 
 import re
-import struct
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
 
+from platform_aml.compiled import hot_kernel
 from platform_aml.names.cleaning import clean_name, names_within
 from platform_aml.names.words import Role, Word
-from platform_aml.screening.facts import FACTS, Facts, identifiers_in, stable_hash
-from platform_aml.screening.postings import ranges
+from platform_aml.screening.facts import FACTS, Facts
+from platform_aml.screening.facts.identifiers import identifiers_in
+from platform_aml.screening.postings import mix, ranges
 from platform_aml.screening.spelling import LONGEST_WORD, WORD, packed
 
 Party = Mapping[str, Any]
+# For each field, one cell for each party.
+Columns = Mapping[str, Sequence[str | None]]
+Value = TypeVar("Value")
 
 NAME_FIELDS = ("name", "aliases", "weak_aliases")
 # A customer's name may have strayed into these. They are searched as free text.
 TEXT_FIELDS = ("address", "city", "birth_place", "text")
 FIELDS = NAME_FIELDS + TEXT_FIELDS
+COLUMNS_READ = frozenset([*FIELDS, *(fact.field for fact in FACTS)])
 WEAK_ALIAS, FREE_TEXT = FIELDS.index("weak_aliases"), FIELDS.index("text")
 FIRST_TEXT_FIELD = len(NAME_FIELDS)
 # A longer name is searched as free text, in overlapping windows.
@@ -29,18 +35,19 @@ MOST_WORDS = 32
 NAME_ROLE, FILLER_ROLE = int(Role.NAME), int(Role.FILLER)
 
 TOKEN = np.dtype([("word", "i4"), ("bits", "f4"), ("role", "u1")], align=True)
-# `place` is the name's position in its field, and `width` its length as typed. Names that were typed alike
-# have the same `key`, however their parties' types have them read. It is 0 for weak aliases and text.
-NAME = np.dtype(
-    [(column, "i4") for column in ("party", "field", "place", "width", "start", "end", "is_text")]
-    + [("key", "i8")],
-    align=True,
-)
-_PACKED_NAME = struct.Struct("7iq")
+# `place` is the name's position in its field, and `width` its length as typed. A name that `is_part` was
+# found within what was typed. Names with the same letters and digits have the same `key`, however their
+# parties' types have them read. It is 0 for weak aliases and text.
+_COUNTS = ("party", "field", "place", "width", "end", "is_text", "is_part")
+NAME = np.dtype([*((column, "i4") for column in ("start", *_COUNTS)), ("key", "i8")], align=True)
+# Among the bytes of UTF-8.
+_IS_LETTER_OR_DIGIT = np.array([byte > 127 or chr(byte).isalnum() for byte in range(256)])
 _DIGIT = re.compile("[0-9]")
 # For each `Role`.
 _MOST_BITS = np.array([99, 8, 0.5], np.float32)
+# Between the values of a cell. Within a value it is read as a space.
 _SEPARATOR = "\x1f"
+_SEPARATOR_BYTE = ord(_SEPARATOR)
 
 
 class Parties(NamedTuple):
@@ -56,6 +63,9 @@ class Parties(NamedTuple):
     def size(self) -> int:
         return len(self.first_names) - 1
 
+    def without_facts(self) -> "Parties":
+        return self._replace(facts=self.facts._replace(spans=np.zeros_like(self.facts.spans)))
+
     def texts(self, rows: np.ndarray) -> list[list[str]]:
         """The cleaned words of each of these names."""
         starts = self.names["start"][rows]
@@ -68,23 +78,28 @@ class Parties(NamedTuple):
 def clean_frame(rows: pl.DataFrame, fields: Sequence[str] = FIELDS) -> Parties:
     """From a frame with party columns, of which any may be absent."""
     wanted = dict.fromkeys([*fields, *(fact.field for fact in FACTS)])
-    cells = rows.select(
-        pl.col(name).list.join(_SEPARATOR) if rows.schema[name] == pl.List else pl.col(name).cast(pl.String)
-        for name in wanted
-        if name in rows.columns
-    )
-    filled = {column.name: column for column in cells if column.str.len_bytes().sum()}
+    cells = rows.select(_as_cells(name, rows.schema[name]) for name in wanted if name in rows.columns)
+    filled = {column.name: column.to_list() for column in cells if column.str.len_bytes().sum()}
     return _clean(filled, rows.height, fields)
+
+
+def _as_cells(name: str, dtype: pl.DataType) -> pl.Expr:
+    def text(values: pl.Expr) -> pl.Expr:
+        return values.cast(pl.String).str.replace_all(_SEPARATOR, " ", literal=True)
+
+    column = pl.col(name)
+    return column.list.eval(text(pl.element())).list.join(_SEPARATOR) if dtype == pl.List else text(column)
 
 
 def clean_records(parties: Sequence[Party]) -> Parties:
     """From dictionaries with the same keys and values as such a frame's rows."""
     given = {name for party in parties for name in party if party[name]}
-    columns = {
-        name: [_SEPARATOR.join(values_of(party, name)) for party in parties]
-        for name in given.intersection([*FIELDS, *(fact.field for fact in FACTS)])
-    }
+    columns = {name: [_as_cell(values_of(party, name)) for party in parties] for name in given & COLUMNS_READ}
     return _clean(columns, len(parties), FIELDS)
+
+
+def _as_cell(values: Sequence[str]) -> str:
+    return _SEPARATOR.join([value.replace(_SEPARATOR, " ") for value in values])
 
 
 def values_of(party: Party, field: str) -> Sequence[str]:
@@ -92,31 +107,61 @@ def values_of(party: Party, field: str) -> Sequence[str]:
     return [cell] if isinstance(cell, str) else cell
 
 
-def _clean(columns: Mapping[str, Any], size: int, fields: Sequence[str]) -> Parties:
-    numbers: dict[Word, int] = {}
-    word_numbers, roles, names = array("i"), array("B"), bytearray()
-    for party, field, place, name, is_text, words, word_roles in _names(columns, size, fields):
-        start = len(roles)
-        word_numbers.extend([numbers.setdefault(word, len(numbers)) for word in words])
-        roles.extend(word_roles)
-        key = stable_hash(name.lower()) if field < WEAK_ALIAS else 0
-        names += _PACKED_NAME.pack(party, field, place, len(name), start, len(roles), is_text, key)
-    vocabulary = np.frombuffer(bytearray().join(map(packed, numbers)), WORD)
-    tokens = np.zeros(len(roles), TOKEN)
-    tokens["word"], tokens["role"] = word_numbers, roles
-    tokens["bits"] = np.minimum(vocabulary["bits"][tokens["word"]], _MOST_BITS[tokens["role"]])
-    by_party = np.frombuffer(names, NAME)
-    by_party = by_party[np.argsort(by_party["party"], kind="stable")]
-    first_names = np.searchsorted(by_party["party"], np.arange(size + 1))
-    return Parties(
-        vocabulary, tokens, by_party, first_names, _facts(_with_stray_identifiers(columns, size), size)
-    )
+def _clean(columns: Columns, size: int, fields: Sequence[str]) -> Parties:
+    words: list[Word] = []
+    roles: list[Role] = []
+    counts: list[int] = []
+    typed = []
+    for party, field, place, name, is_text, is_part, name_words, name_roles in _names(columns, size, fields):
+        words += name_words
+        roles += name_roles
+        counts += party, field, place, len(name), len(words), is_text, is_part
+        typed.append(name)
+    names = _name_records(counts, typed)
+    first_names = np.searchsorted(names["party"], np.arange(size + 1))
+    facts = _facts(_with_stray_identifiers(columns, size), size)
+    return Parties(*_words_and_tokens(words, roles), names, first_names, facts)
+
+
+def _numbered(values: Sequence[Value]) -> tuple[Iterable[Value], np.ndarray]:
+    """The distinct values, and the place of each value among them."""
+    places: dict[Value, int] = defaultdict(count().__next__)
+    return places, np.fromiter(map(places.__getitem__, values), np.int32, len(values))
+
+
+def _words_and_tokens(words: list[Word], roles: list[Role]) -> tuple[np.ndarray, np.ndarray]:
+    distinct, numbers = _numbered(words)
+    vocabulary = np.frombuffer(bytearray().join(map(packed, distinct)), WORD)
+    tokens = np.zeros(len(words), TOKEN)
+    tokens["word"], tokens["role"] = numbers, bytearray(roles)
+    tokens["bits"] = np.minimum(vocabulary["bits"][numbers], _MOST_BITS[tokens["role"]])
+    return vocabulary, tokens
+
+
+def _name_records(counts: list[int], typed: list[str]) -> np.ndarray:
+    """In the order of their parties. `counts` has the `_COUNTS` of one name after another."""
+    names = np.zeros(len(typed), NAME)
+    for column, values in zip(_COUNTS, np.array(counts, np.int32).reshape(-1, len(_COUNTS)).T, strict=True):
+        names[column] = values
+    names["start"][1:] = names["end"][:-1]
+    _write_keys(np.frombuffer(_SEPARATOR.join(typed).lower().encode(errors="replace"), np.uint8), names)
+    return names[np.argsort(names["party"], kind="stable")]
+
+
+@hot_kernel
+def _write_keys(letters: np.ndarray, names: np.ndarray) -> None:
+    row = 0
+    for letter in letters:
+        if letter == _SEPARATOR_BYTE:
+            row += 1
+        elif _IS_LETTER_OR_DIGIT[letter] and names[row].field < WEAK_ALIAS:
+            names[row].key = mix(names[row].key, letter)
 
 
 def _names(
-    columns: Mapping[str, Any], size: int, fields: Sequence[str]
-) -> Iterator[tuple[int, int, int, str, bool, list[Word], list[Role]]]:
-    types = list(columns.get("type", [None] * size))
+    columns: Columns, size: int, fields: Sequence[str]
+) -> Iterator[tuple[int, int, int, str, bool, bool, list[Word], list[Role]]]:
+    types = columns.get("type", [None] * size)
     for field in (FIELDS.index(name) for name in fields if name in columns):
         is_text = field >= FIRST_TEXT_FIELD
         # One word in an address is a street or a town, not a name that strayed.
@@ -126,13 +171,13 @@ def _names(
                 words, roles = clean_name(name, "text" if is_text else party_type or None)
                 if len(words) > MOST_WORDS:
                     for window in _windows(words):
-                        yield party, field, place, name, True, words[window], roles[window]
+                        yield party, field, place, name, True, False, words[window], roles[window]
                 elif len(words) >= fewest:
-                    yield party, field, place, name, is_text, words, roles
-                for other in () if is_text else names_within(name):
+                    yield party, field, place, name, is_text, False, words, roles
+                for other in () if is_text else names_within(name, party_type):
                     words, roles = clean_name(other, party_type or None)
                     if 0 < len(words) <= MOST_WORDS:
-                        yield party, field, place, other, False, words, roles
+                        yield party, field, place, other, False, True, words, roles
 
 
 def _windows(words: list[Word]) -> Iterable[slice]:
@@ -142,7 +187,7 @@ def _windows(words: list[Word]) -> Iterable[slice]:
     return {tuple(word.text for word in words[window]): window for window in windows}.values()
 
 
-def _with_stray_identifiers(columns: Mapping[str, Any], size: int) -> Mapping[str, Any]:
+def _with_stray_identifiers(columns: Columns, size: int) -> Columns:
     """An IMO number or a wallet may have been typed in the name."""
     names = enumerate(columns.get("name", ()))
     strays = [
@@ -156,13 +201,12 @@ def _with_stray_identifiers(columns: Mapping[str, Any], size: int) -> Mapping[st
     return {**columns, "identifiers": cells}
 
 
-def _facts(columns: Mapping[str, Any], size: int) -> Facts:
+def _facts(columns: Columns, size: int) -> Facts:
     spans, values = np.zeros((size, len(FACTS), 2), np.int32), array("q")
     for number, fact in enumerate(FACTS):
         if fact.field not in columns:
             continue
-        distinct: dict[str | None, int] = {}
-        codes = [distinct.setdefault(cell, len(distinct)) for cell in columns[fact.field]]
+        distinct, codes = _numbered(columns[fact.field])
         ends = [len(values)]
         for cell in distinct:
             values.extend(chain.from_iterable(map(fact.encode, cell.split(_SEPARATOR) if cell else ())))

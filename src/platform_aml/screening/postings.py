@@ -15,6 +15,17 @@ class Postings(NamedTuple):
     values: np.ndarray
 
 
+class Hashed(NamedTuple):
+    """`Postings` whose keys are 64-bit hashes, so that their top bits find them in a step or two."""
+
+    keys: np.ndarray
+    starts: np.ndarray
+    values: np.ndarray
+    # Where the keys with each value of the top bits start.
+    buckets: np.ndarray
+    low_bits: int
+
+
 def make_postings(keys: np.ndarray, values: np.ndarray) -> Postings:
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
@@ -22,19 +33,28 @@ def make_postings(keys: np.ndarray, values: np.ndarray) -> Postings:
     return Postings(keys[starts], np.append(starts, len(keys)), values[order])
 
 
+def make_hashed(keys: np.ndarray, values: np.ndarray) -> Hashed:
+    postings = make_postings(keys, values)
+    top_bits = max(len(postings.keys).bit_length() - 1, 1)
+    bucket_of = (postings.keys >> 64 - top_bits) + 2 ** (top_bits - 1)
+    buckets = np.append(0, np.cumsum(np.bincount(bucket_of, minlength=2**top_bits)))
+    return Hashed(*postings, buckets.astype(np.int32), 64 - top_bits)
+
+
 @inner
-def find(postings: Postings, key: int) -> tuple[int, int]:
-    """Where the key's values start and end."""
-    low, high = 0, len(postings.keys)
+def find(postings: Hashed, key: int) -> slice:
+    """Where the key's values are."""
+    bucket = (key >> postings.low_bits) + len(postings.buckets) // 2
+    low, high = postings.buckets[bucket], postings.buckets[bucket + 1]
     while low < high:
         middle = (low + high) >> 1
+        if postings.keys[middle] == key:
+            return slice(postings.starts[middle], postings.starts[middle + 1])
         if postings.keys[middle] < key:
             low = middle + 1
         else:
             high = middle
-    if low == len(postings.keys) or postings.keys[low] != key:
-        return 0, 0
-    return postings.starts[low], postings.starts[low + 1]
+    return slice(0, 0)
 
 
 def join(postings: Postings, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -47,3 +67,9 @@ def join(postings: Postings, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """So many numbers from each start, one run after another."""
     return np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+
+
+@inner
+def mix(state: int, value: int) -> int:
+    """One step of the FNV-1 hash, by which keys are made."""
+    return int((state * 1099511628211) ^ np.int64(value))

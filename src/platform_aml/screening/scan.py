@@ -9,18 +9,19 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from platform_aml.screening.facts import CONTRADICTING, identifiers_in
+from platform_aml.screening.facts import is_contradicted
+from platform_aml.screening.facts.identifiers import identifiers_in
 from platform_aml.screening.features import Comparer, Features
 from platform_aml.screening.hits import Hit, Scored, describe
 from platform_aml.screening.index import Index
 from platform_aml.screening.parties import Party, clean_frame, clean_records
 from platform_aml.screening.scoring import probability
-from platform_aml.slicing import review_threshold
 from platform_aml.tables.screening import LIST_MATCHES
 
 Customers = pl.DataFrame | Sequence[Party]
 
-CHUNK = 50_000
+# Each distinct word of a chunk is looked up once, so larger chunks are quicker.
+CHUNK = 125_000
 _PAIRS_AT_ONCE = 5_000
 _MOST_THREADS = 8
 
@@ -102,10 +103,8 @@ def _is_raised(
     features: Features, chance: np.ndarray, index: Index, objected: np.ndarray | bool
 ) -> np.ndarray:
     """An exact listed name with nothing against it is raised however common it is."""
-    slicing = index.settings.slicing
-    threshold = np.minimum(review_threshold(index.risks[features.entry], slicing), slicing.match)
-    is_contradicted = (features.levels >= CONTRADICTING).any(axis=1) | objected
-    return (chance >= threshold) | (features.is_exact & ~is_contradicted)
+    is_opposed = is_contradicted(features.levels) | objected
+    return (chance >= index.review_thresholds(features.entry)) | (features.is_exact & ~is_opposed)
 
 
 def _alerts(customers: Customers, comparer: Comparer, index: Index) -> Iterator[Scored]:

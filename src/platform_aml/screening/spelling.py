@@ -1,5 +1,6 @@
 """How far apart two words are, in bits: what it takes to explain one as a spelling of the other."""
 
+import re
 import struct
 import zlib
 from functools import lru_cache
@@ -26,19 +27,23 @@ WORD = np.dtype(
         ("bits", "f4"),
         ("is_coined", "?"),
         ("checksum", "u4"),
+        # The same for words that a scanner takes for one another.
+        ("outline", "u4"),
         # One bit for each class of consonant in it: a quick way to tell that two words are far apart.
         ("classes", "u4"),
         ("groups", "i2", _GROUPS),
     ],
     align=True,
 )
-_PACKED = struct.Struct(f"{LONGEST_WORD}s{LONGEST_WORD}sBBB?f?II{_GROUPS}h")
+_PACKED = struct.Struct(f"{LONGEST_WORD}s{LONGEST_WORD}sBBB?f?III{_GROUPS}h")
 
 # Costs are whole tenths of a bit.
 UNRELATED = 999
-SAME_SOUND, EQUIVALENT, ARTICLE, SHORTENED, NICKNAME, SLIP = 6, 20, 20, 35, 50, 60
+SAME_SOUND, EQUIVALENT, ARTICLE, SHORTENED, MISREAD, NICKNAME, SLIP = 6, 20, 20, 35, 45, 50, 60
 _OTHER_LETTER, _GAP = 75, 0
 _VOWELS = "aeiou"
+_LOOKS_LIKE = {"rn": "m", "nn": "m", "cl": "d", "vv": "w", "li": "h", "ii": "u", "ri": "n", "lc": "k"}
+_LOOK_ALIKE = re.compile("|".join(_LOOKS_LIKE))
 
 
 def letter_classes(groups: str) -> np.ndarray:
@@ -109,8 +114,11 @@ def packed(word: Word) -> bytes:
     classes = sum({1 << number for number in sound.translate(CLASS_OF.data)}) & ~1
     groups = [*equivalent_groups().get(word.sound, ()), *[0] * _GROUPS][:_GROUPS]
     lengths = min(len(text), LONGEST_WORD), min(len(sound), LONGEST_WORD)
-    facts = word.script, text.isdigit(), *rarity(word.text, word.sound), zlib.crc32(text), classes
-    return _PACKED.pack(text, sound, *lengths, *facts, *groups)
+    outline = _LOOK_ALIKE.sub(lambda letters: _LOOKS_LIKE[letters[0]], word.text).encode()
+    traits = word.script, text.isdigit(), *rarity(word.text, word.sound)
+    return _PACKED.pack(
+        text, sound, *lengths, *traits, zlib.crc32(text), zlib.crc32(outline), classes, *groups
+    )
 
 
 def new_rows() -> np.ndarray:
@@ -126,6 +134,8 @@ def word_cost(a: Record, b: Record, rows: np.ndarray) -> int:
     cost = group_cost(a, b)
     if a.is_number or b.is_number:
         return cost
+    if a.outline == b.outline and a.script == b.script == _ALPHABET:
+        cost = min(cost, MISREAD)
     if a.text[0] == b.text[0] and (_is_short_for(a, b) or _is_short_for(b, a)):
         cost = min(cost, SHORTENED)
     return min(cost, spelling_cost(a, b, rows))

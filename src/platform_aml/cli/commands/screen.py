@@ -1,3 +1,4 @@
+import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from platform_aml.cli.options import ClusterAddress, ListPaths, Out, SettingsFile
+from platform_aml.english import counted
 from platform_aml.progress import log, stage
 
 if TYPE_CHECKING:
@@ -45,8 +47,9 @@ def screen(
         with stage("Reading customers"):  # A fault in their file shows before a long list is indexed.
             shards = chain(iter([next(shards)]), shards)
         entries = read_lists_input(lists, settings, out).select(screened_columns(settings))
-        with stage(f"Indexing {entries.height:,} entries"):
+        with stage(f"Indexing {counted(entries.height, 'entry', 'entries')}"):
             index = build_index(entries, settings)
+        gc.freeze()  # All that is loaded stays, so the collector need not walk it again and again.
         with stage("Screening"):
             stream_result(tally.of_matches(screener(shards, index, Progress())), out)
     tally.report()
@@ -76,10 +79,9 @@ class _Tally:
             yield matches.select(*claim, *names, "evidence", "basis", "record_key")
 
     def report(self) -> None:
-        customers, matched, to_review, nameless = (
-            f"{self.counts[what]:,}" for what in ("customers", "match", "review", "nameless")
-        )
-        log.info("%s customers: %s matches and %s pairs to review", customers, matched, to_review)
-        if self.nameless_ids:
-            shown = ", ".join(self.nameless_ids) + (", ..." if self.counts["nameless"] > _SHOWN_IDS else "")
-            log.warning("%s not screened by name, having none that is usable: %s", nameless, shown)
+        customers = counted(self.counts["customers"], "customer")
+        matches = counted(self.counts["match"], "match", "matches")
+        log.info("%s: %s and %s to review", customers, matches, counted(self.counts["review"], "pair"))
+        if nameless := self.counts["nameless"]:
+            shown = ", ".join(self.nameless_ids) + (", ..." if nameless > _SHOWN_IDS else "")
+            log.warning("%s not screened by name, having none that is usable: %s", f"{nameless:,}", shown)

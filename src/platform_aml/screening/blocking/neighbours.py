@@ -5,10 +5,10 @@ import numpy as np
 from platform_aml.compiled import Record, inner, kernel
 from platform_aml.names.scripts import Script
 from platform_aml.screening import spelling
-from platform_aml.screening.postings import Postings, find
+from platform_aml.screening.postings import Hashed, find, mix
 
 # Each sort of key is hashed from its own seed.
-_SPELLED, _CONSONANTS, _OF_ALPHABET, _OF_OTHER_SCRIPT, _BEGINNING, _GROUP, _PART = range(1, 8)
+_SPELLED, _CONSONANTS, _OF_ALPHABET, _OF_OTHER_SCRIPT, _BEGINNING, _GROUP, _PART, _OUTLINE = range(1, 9)
 _MOST_KEYS = 2 * spelling.LONGEST_WORD + 32
 _BEGINNING_LETTERS, _FEWEST_CONSONANTS = 5, 4
 # A long, rare word is still itself with two errors. Either its start has at most one, or its end has none.
@@ -25,12 +25,6 @@ _READINGS = np.array(
     ]
 )
 _FINE_READINGS = 2
-
-
-@inner
-def mix(state: int, value: int) -> int:
-    """One step of the FNV-1a hash."""
-    return int((state * 1099511628211) ^ np.int64(value))
 
 
 @inner
@@ -54,7 +48,7 @@ def _consonants_key(seed: int, word: Record, start: int, classes: np.ndarray) ->
 
 @inner
 def _word_keys(word: Record, is_listed: bool, keys: np.ndarray) -> int:
-    """Both spellings, whole and less one letter; the consonants; the two ends; and any equivalents."""
+    """Both spellings, whole and less one letter; any equivalents; the consonants, outline and ends."""
     size = 0
     for letters, length in ((word.text, word.text_length), (word.sound, word.sound_length)):
         for skipped in range(-1, length if length > 2 and not word.is_number else 0):
@@ -73,7 +67,8 @@ def _word_keys(word: Record, is_listed: bool, keys: np.ndarray) -> int:
         size += 1
     keys[size] = _consonants_key(_CONSONANTS, word, 2 * spelling.has_article(word), _READINGS[0])
     keys[size + 1] = letters_key(_BEGINNING, word.text, 0, _BEGINNING_LETTERS, -1)
-    size += 2
+    keys[size + 2] = mix(mix(_OUTLINE, word.outline), 0)
+    size += 3
     if word.text_length < _LONG_WORD or word.bits < _RARE_BITS:
         return size
     for skipped in range(_PART_LETTERS):
@@ -119,7 +114,7 @@ def _is_repeat(keys: np.ndarray, place: int) -> bool:
 
 @kernel
 def find_neighbours(
-    words: np.ndarray, listed: np.ndarray, by_key: Postings, rows: np.ndarray
+    words: np.ndarray, listed: np.ndarray, by_key: Hashed, rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Word w has `neighbours[starts[w]:starts[w + 1]]`. Gives the starts, the neighbours and their costs."""
     keys = np.empty(_MOST_KEYS, np.int64)
@@ -129,8 +124,7 @@ def find_neighbours(
         for place in range(_word_keys(word, False, keys)):
             if _is_repeat(keys, place):
                 continue
-            start, end = find(by_key, keys[place])
-            for other in by_key.values[start:end]:
+            for other in by_key.values[find(by_key, keys[place])]:
                 if seen[other] != number + 1:
                     seen[other] = number + 1
                     cost = spelling.word_cost(word, listed[other], rows)

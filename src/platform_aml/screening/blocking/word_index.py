@@ -1,8 +1,9 @@
 """The default blocker. It adds up the rarity of the words that two names nearly share.
 
 Two names are compared when they have the same words; or share two words that are rare enough together,
-a birthday counting as one; or share one word that is very rare, or rare beside all their others. No rule
-looks at the size of the list or at other parties, and there is no cap.
+a birthday counting as one; or share one word that is very rare, or rare beside all their others; or share
+one word, and two or more initials stand for all the others. No rule looks at the size of the list or at
+other parties, and there is no cap.
 """
 
 from collections.abc import Iterator
@@ -12,16 +13,11 @@ import numpy as np
 
 from platform_aml.compiled import Record, hot_kernel, inner, kernel
 from platform_aml.screening import spelling
-from platform_aml.screening.alignment import Name, join_words
-from platform_aml.screening.blocking.neighbours import (
-    find_neighbours,
-    mix,
-    vocabulary_keys,
-    whole_key,
-)
-from platform_aml.screening.facts import BIRTH_DATE, DIFFERENT_BIRTH_DATE, date_level
+from platform_aml.screening.alignment import Name, join_words, word_at
+from platform_aml.screening.blocking.neighbours import find_neighbours, vocabulary_keys, whole_key
+from platform_aml.screening.facts import BIRTH_DATE, birth_date
 from platform_aml.screening.parties import FILLER_ROLE, NAME_ROLE, Parties
-from platform_aml.screening.postings import Postings, find, make_postings
+from platform_aml.screening.postings import Hashed, find, make_hashed, mix
 
 # In bits of rarity, less a part of the spelling's cost and, for one word, of the other words' rarity.
 TWO_WORDS, DESPITE_BIRTH_DATE, ONE_WORD, VERY_RARE, BIRTHDAY = 10.0, 24.0, 6.0, 17.0, 7.0
@@ -32,7 +28,8 @@ _BATCH = 100_000
 _LONGEST_RUN = 3
 # The last word of a name this long may be a stump that no key finds.
 _MAY_BE_CUT = 29
-_SAME_WORDS, _BORN = 11, 12
+_SAME_WORDS, _BORN, _INITIAL = 11, 12, 13
+_FEWEST_INITIALS = 2
 # For one listed name: the unit that last matched it, how many did, their bits, and the last one's bits.
 _TALLY = np.dtype([("unit", "u1"), ("count", "u1"), ("bits", "u1"), ("last", "u1")])
 _CHOSEN, _MOST_TALLIED = 255, 200
@@ -41,10 +38,12 @@ _WHOLE_NAME, _BIRTHDAY, _COMMONEST_WORD = 100, 101, 102
 
 
 class _Tables(NamedTuple):
-    words_by_key: Postings
-    names_by_word: Postings
-    # By runs of words joined, by all words in any order, and by birthday.
-    names_by_key: Postings
+    words_by_key: Hashed
+    # Word w has the postings `names_by_word[word_starts[w]:word_starts[w + 1]]`.
+    word_starts: np.ndarray
+    names_by_word: np.ndarray
+    # By runs of words joined, by all words in any order, by one word with initials, and by birthday.
+    names_by_key: Hashed
     # For each name, its party's birth date if there is exactly one, or else 0.
     born: np.ndarray
 
@@ -62,13 +61,12 @@ class WordIndex:
     def __init__(self, entries: Parties) -> None:
         self.entries = entries
         words, names, keys, keyed_names = _postings(entries, np.zeros(1, spelling.WORD))
-        # Every word gets a place, so that its number finds it without a search.
         by_word = np.argsort(words, kind="stable")
-        numbers = np.arange(len(entries.words) + 1)
         self.tables = _Tables(
-            make_postings(*vocabulary_keys(entries.words)),
-            Postings(numbers[:-1], np.searchsorted(words[by_word], numbers), names[by_word]),
-            make_postings(keys, keyed_names),
+            make_hashed(*vocabulary_keys(entries.words)),
+            np.searchsorted(words[by_word], np.arange(len(entries.words) + 1)),
+            names[by_word],
+            make_hashed(keys, keyed_names),
             _only_birth_dates(entries),
         )
 
@@ -112,6 +110,31 @@ def _summary(name: Name) -> tuple[float, int]:
 
 
 @inner
+def _outer_words(name: Name) -> tuple[int, int]:
+    """The places of the first and the last word that could be a family name, or -1."""
+    first = last = -1
+    for place, token in enumerate(name.tokens):
+        if token.role == NAME_ROLE and word_at(name, place).text_length > 1:
+            first, last = place if first < 0 else first, place
+    return first, last
+
+
+@inner
+def _initials_key(name: Name, family: int) -> int:
+    """Of one word's sound and the initials of the others, in any order. It is 0 where they are too few."""
+    key = initials = 0
+    for place, token in enumerate(name.tokens):
+        word = word_at(name, place)
+        if place != family and (token.role == NAME_ROLE or word.text_length == 1):
+            # Squared, or A and D would add up to the same as B and C.
+            key += mix(mix(_INITIAL, word.text[0]), 0) ** 2
+            initials += 1
+    if family < 0 or initials < _FEWEST_INITIALS:
+        return 0
+    return mix(mix(whole_key(word_at(name, family), 1), key), 0)
+
+
+@inner
 def _run(name: Name, start: int, size: int, joined: Record) -> float:
     """Join a run of words and give its bits, or give 0 for a run that isn't keyed."""
     n = len(name.tokens)
@@ -143,8 +166,13 @@ def _postings(entries: Parties, room: np.ndarray) -> tuple[np.ndarray, np.ndarra
         total, same_words = _summary(name)
         keys.append(same_words)
         keyed.append(_posting(row, 0.0))
-        for born in range(*_birth_dates(entries, listed.party)):
-            keys.append(mix(_BORN, entries.facts.values[born]))
+        for family in _outer_words(name):
+            key = _initials_key(name, family)
+            if key:
+                keys.append(key)
+                keyed.append(_posting(row, 0.0))
+        for day in entries.facts.values[_birth_dates(entries, listed.party)]:
+            keys.append(_birthday_key(day))
             keyed.append(_posting(row, total))
         for start, token in enumerate(name.tokens):
             if token.role != FILLER_ROLE:
@@ -159,8 +187,13 @@ def _postings(entries: Parties, room: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 @inner
-def _birth_dates(parties: Parties, party: int) -> tuple[int, int]:
-    return parties.facts.spans[party, BIRTH_DATE, 0], parties.facts.spans[party, BIRTH_DATE, 1]
+def _birth_dates(parties: Parties, party: int) -> slice:
+    return slice(parties.facts.spans[party, BIRTH_DATE, 0], parties.facts.spans[party, BIRTH_DATE, 1])
+
+
+@inner
+def _birthday_key(day: int) -> int:
+    return mix(mix(_BORN, day), 0)
 
 
 @hot_kernel
@@ -179,15 +212,18 @@ def _walk(
     size = 0
     for row in range(first, len(customers.names)):
         for other in walk.chosen[: _visit_all(customers, row, near, entries, tables, walk)]:
-            may_differ = walk.tallies[other].bits >= DESPITE_BIRTH_DATE or not (
-                born[row] and tables.born[other]
-            )
-            if may_differ or date_level(born[row], tables.born[other]) != DIFFERENT_BIRTH_DATE:
+            is_enough = walk.tallies[other].bits >= DESPITE_BIRTH_DATE
+            if is_enough or not _are_born_apart(born[row], tables.born[other]):
                 ours[size], theirs[size] = row, other
                 size += 1
         if size >= _BATCH:
             return row + 1, size
     return len(customers.names), size
+
+
+@inner
+def _are_born_apart(day: int, other_day: int) -> bool:
+    return bool(day and other_day) and birth_date.date_level(day, other_day) == birth_date.DIFFERENT
 
 
 @inner
@@ -208,30 +244,28 @@ def _visit_all(
         total = 0.0
     elif our.width >= _MAY_BE_CUT:
         total -= name.tokens[-1].bits
-    by_key, by_word = tables.names_by_key, tables.names_by_word
     walk.visited[:] = 0
-    size = _visit(by_key, find(by_key, same_words), _WHOLE_NAME, DESPITE_BIRTH_DATE, 0.0, walk, 0)
-    for born in range(*_birth_dates(customers, our.party)):
-        day = customers.facts.values[born]
-        if day % 100:
-            size = _visit(by_key, find(by_key, mix(_BORN, day)), _BIRTHDAY, BIRTHDAY, np.inf, walk, size)
+    size = _visit_key(tables, same_words, _WHOLE_NAME, DESPITE_BIRTH_DATE, 0.0, walk, 0)
+    family, last_word = _outer_words(name)
+    if family == last_word:
+        size = _visit_key(tables, _initials_key(name, family), _WHOLE_NAME, TWO_WORDS, -np.inf, walk, size)
+    for day in customers.facts.values[_birth_dates(customers, our.party)]:
+        if birth_date.decoded(day)[-1]:
+            size = _visit_key(tables, _birthday_key(day), _BIRTHDAY, BIRTHDAY, np.inf, walk, size)
     last = _commonest(name)
     for step in range(1, len(name.tokens) + 1):
         place = (last + step) % len(name.tokens)
         token = name.tokens[place]
         word, unit = name.words[token.word], _COMMONEST_WORD if place == last else place
-        others = total - token.bits
+        others = max(total - token.bits, 0.0)
         for link in range(starts[token.word], starts[token.word + 1] if token.role != FILLER_ROLE else 0):
             other = neighbours[link]
             bits = min(token.bits, entries.words[other].bits) - _COST_COUNTS * costs[link]
-            span = by_word.starts[other], by_word.starts[other + 1]
             # A coined word that is all of our name may be a listed name's beginning, however long.
-            is_all = word.is_coined and others <= 0 and not costs[link]
-            size = _visit(by_word, span, unit, bits, -np.inf if is_all else max(others, 0.0), walk, size)
+            is_all = word.is_coined and not others and not costs[link]
+            size = _visit_word(tables, other, unit, bits, -np.inf if is_all else others, walk, size)
         for which in range(2):
-            size = _visit(
-                by_key, find(by_key, whole_key(word, which)), unit, token.bits, max(others, 0.0), walk, size
-            )
+            size = _visit_key(tables, whole_key(word, which), unit, token.bits, others, walk, size)
         for run in range(2, len(name.tokens) + 1):
             bits = _run(name, place, run, walk.joined[0])
             if bits:
@@ -244,15 +278,12 @@ def _visit_joined(
     listed: np.ndarray, tables: _Tables, unit: int, bits: float, others: float, walk: _Walk, size: int
 ) -> int:
     """Visit the names with one word that is near the run of ours in `walk.joined`."""
-    by_word = tables.names_by_word
+    by_key = tables.words_by_key
     for which in range(3):
-        start, end = find(tables.words_by_key, whole_key(walk.joined[0], which))
-        for other in tables.words_by_key.values[start:end]:
+        for other in by_key.values[find(by_key, whole_key(walk.joined[0], which))]:
             cost = spelling.spelling_cost(walk.joined[0], listed[other], walk.rows) - spelling.SAME_SOUND
             shared = min(bits, listed[other].bits) - _COST_COUNTS * cost
-            size = _visit(
-                by_word, (by_word.starts[other], by_word.starts[other + 1]), unit, shared, others, walk, size
-            )
+            size = _visit_word(tables, other, unit, shared, others, walk, size)
     return size
 
 
@@ -266,17 +297,31 @@ def _commonest(name: Name) -> int:
 
 
 @inner
-def _visit(
-    postings: Postings, span: tuple[int, int], unit: int, bits: float, others: float, walk: _Walk, size: int
+def _visit_key(
+    tables: _Tables, key: int, unit: int, bits: float, others: float, walk: _Walk, size: int
 ) -> int:
-    """Credit each name in a stretch of postings. Of the matches for one unit of our name, the best counts."""
+    by_key = tables.names_by_key
+    return _visit(by_key.values[find(by_key, key)], unit, bits, others, walk, size)
+
+
+@inner
+def _visit_word(
+    tables: _Tables, word: int, unit: int, bits: float, others: float, walk: _Walk, size: int
+) -> int:
+    postings = tables.names_by_word[tables.word_starts[word] : tables.word_starts[word + 1]]
+    return _visit(postings, unit, bits, others, walk, size)
+
+
+@inner
+def _visit(postings: np.ndarray, unit: int, bits: float, others: float, walk: _Walk, size: int) -> int:
+    """Credit each name that is posted. Of the matches for one unit of our name, the best counts."""
     gain = int(bits + 0.5)
     if gain < 2:
         return size
     # How many bits the listed name's other words may have, for this one match to be enough.
     room = np.inf if bits >= VERY_RARE else (bits - ONE_WORD) / _OTHER_WORDS_COUNT - others
     most_others = int(min(max(room, -1.0), _MOST_OTHERS))
-    for posting in postings.values[span[0] : span[1]]:
+    for posting in postings:
         row, is_enough = posting >> _OTHERS_WIDTH, (posting & _MOST_OTHERS) <= most_others
         is_new = not walk.visited[row >> 6] >> (row & 63) & 1
         # The commonest word comes last, so its long postings matter only where another unit has been.

@@ -2,7 +2,7 @@
 
 import math
 
-from platform_aml.screening.model import LEVELS, Model
+from platform_aml.screening.model import NAME_LEVELS, STATED_M, STATED_U, Model
 from platform_aml.screening.name_features import KINDS_OF_NAME, Measure
 
 # As if one customer in 60 were listed, on a list of 14,000 entries.
@@ -52,37 +52,15 @@ COMPARATOR = {
     Measure.OUTSIDE_NAME_FIELDS: (-3, (-3, -3)),
     Measure.WEAK_ALIAS: (-14, (-14, -14)),
 }
-# For each level in turn, its chance among true pairs and the bits that it adds.
-_LEVELS: dict[str, list[tuple[float, float]]] = {
-    "name": [
-        (0.2, 30),
-        (0.3, 27),
-        (0.2, 24),
-        (0.1, 20),
-        (0.06, 16),
-        (0.04, 12),
-        (0.03, 8),
-        (0.02, 4),
-        (0.05, -4),
-    ],
-    "birth_date": [(0.8, 13), (0.015, 8), (0.02, 8), (0.1, 5), (0.02, 2), (0.025, -1.5), (0.02, -5.6)],
-    "identifiers": [(0.6, 31), (0.05, 17), (0.34, -1.5), (0.01, -6.5)],
-    "type": [(0.98, 0), (0.015, -3), (0.005, -7)],
-    "country": [(0.7, 3), (0.3, -1.6)],
-    "gender": [(0.98, 0.9), (0.02, -4.5)],
-    "birth_place": [(0.8, 5), (0.2, -2.3)],
-}
+# For each of `NAME_LEVELS`, its chance among true pairs and the bits that it adds.
+_NAME_CHANCES = 0.2, 0.3, 0.2, 0.1, 0.06, 0.04, 0.03, 0.02, 0.05
+_NAME_BITS = 30, 27, 24, 20, 16, 12, 8, 4, -4
 
 
 def starting_model() -> Model:
     comparator = {measure.name.lower(): float(weight) for measure, (weight, _) in COMPARATOR.items()}
-    stated = {name: dict(zip(LEVELS[name], levels, strict=True)) for name, levels in _LEVELS.items()}
+    m = dict(zip(NAME_LEVELS, _NAME_CHANCES, strict=True))
+    u = {level: m[level] / 2**bits for level, bits in zip(NAME_LEVELS, _NAME_BITS, strict=True)}
     return Model(
-        PRIOR,
-        dict.fromkeys(KINDS_OF_NAME, comparator),
-        {name: {level: m for level, (m, _) in levels.items()} for name, levels in stated.items()},
-        {
-            name: {level: m / 2**bits for level, (m, bits) in levels.items()}
-            for name, levels in stated.items()
-        },
+        PRIOR, dict.fromkeys(KINDS_OF_NAME, comparator), {"name": m} | STATED_M, {"name": u} | STATED_U
     )
