@@ -1,4 +1,5 @@
 from collections import Counter
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -94,6 +95,13 @@ def test_what_cannot_be_parsed_is_held_and_its_raw_text_screened(screen, text, c
     payments, hits = screen(text)
     assert cause in payments["fault"].item()
     assert hits["entry_id"].to_list() == [ENTRY, None]
+
+
+def test_only_the_text_in_a_binary_file_is_screened(screen):
+    noise = Random(1).randbytes(20_000).replace(b"$", b"")
+    (payment,) = payments_in(text := decoded(b"%PDF" + noise + f"\x01PAY TO {NAME}\x01".encode() + noise))
+    assert len(payment.fields[0].shown) < 1_000
+    assert screen(text).hits["entry_id"].to_list() == [ENTRY, None]
 
 
 @given(st.sampled_from(list(FORMS)), st.data())

@@ -15,6 +15,10 @@ NOT_TEXT = "\ufffd"
 
 _TAG = re.compile(r"</?[A-Za-z?][^<>]{0,400}>")
 _LINE_MARK = re.compile(r"^ *(?::\d\d[A-Z]?:|[1-8]/|//)", re.M)
+_CONTROLS = r"\x01-\x08\x0e-\x1f"
+_CONTROL = re.compile(f"[{_CONTROLS}]")
+_MOST_CONTROLS_IN_TEXT = 0.05
+_STRETCH_OF_TEXT = re.compile(f"[^{_CONTROLS}{NOT_TEXT}]{{8,}}")
 _REFERENCE = re.compile(r"(?::20:|[<:]MsgId>)([^\n<]{1,35})")
 
 
@@ -57,9 +61,16 @@ def _standard(text: str) -> ModuleType:
 def _unparsed(message: str, fault: str) -> Payment:
     if len(message) > RAW_CHARACTERS:
         fault += f", and only its first {RAW_CHARACTERS:,} characters were screened"
-    raw = message[:RAW_CHARACTERS].replace("\x00", "").replace(NOT_TEXT, "")
+    raw = _legible(message[:RAW_CHARACTERS].replace("\x00", ""))
     # A tag parts two words, while the mark at a line's start may stand within one.
     plain = html.unescape(_LINE_MARK.sub("", _TAG.sub(" ", raw)))
     field = Field("message", " ".join(raw.split()), texts=readings(plain.split("\n")))
     reference = _REFERENCE.search(raw)
     return Payment([field], reference[1].strip() if reference else None, fault=fault)
+
+
+def _legible(raw: str) -> str:
+    """Of a PDF or an archive, only the stretches of text. The rest is noise that resembles short names."""
+    if len(_CONTROL.findall(raw)) > _MOST_CONTROLS_IN_TEXT * len(raw):
+        return " ".join(_STRETCH_OF_TEXT.findall(raw))
+    return raw.replace(NOT_TEXT, "")
