@@ -9,6 +9,7 @@ from random import Random
 import numpy as np
 import polars as pl
 from harness import Bench, Figure
+from scipy.stats import gamma
 
 from platform_aml.screening.alignment import ALIGNMENTS
 from platform_aml.screening.index import build_index
@@ -65,8 +66,9 @@ def outcomes(one: Labelled, settings: Settings | None = None) -> tuple[pl.DataFr
     alerts = screen(customers, build_index(one.entries, settings or Settings()))
     alerts = alerts.join(customers.select("record_key", "truth"), on="record_key")
     alerts = alerts.with_columns(is_true=pl.col("entry_id").eq_missing(pl.col("truth")))
-    among = lambda rows: pl.col("record_key").is_in(rows["record_key"].implode())  # noqa: E731
-    return customers.with_columns(found=among(alerts.filter("is_true")), raised=among(alerts)), alerts
+    found, raised = (rows["record_key"].implode() for rows in (alerts.filter("is_true"), alerts))
+    key = pl.col("record_key")
+    return customers.with_columns(found=key.is_in(found), raised=key.is_in(raised)), alerts
 
 
 def missed(one: Labelled) -> str:
@@ -149,7 +151,15 @@ def calibration(shared: Path, name: str) -> Iterator[Figure]:
         band = alerts.filter(pl.col("probability").is_between(low, high, "left"))
         stated, true = np.average(band.select("probability", "is_true"), axis=0, weights=band["weight"])
         what = f"{name}, stated {low} to {high}: share true of {band.height} pairs"
-        yield Figure(what, f"{true:.2f}", f"{stated:.2f}")
+        least, most = _share_true_within(band, (1 - share) / (1 - listed))
+        yield Figure(what, f"{true:.2f} ({least:.2f} to {most:.2f})", f"{stated:.2f}")
+
+
+def _share_true_within(band: pl.DataFrame, clean_weight: float) -> np.ndarray:
+    """A 95 % Poisson interval from the clean customers' alerts, which are few and each weigh much."""
+    clean, listed = band["truth"].null_count(), band.drop_nulls("truth")
+    counts = np.nan_to_num(gamma.ppf([0.975, 0.025], [clean + 1, clean]))
+    return listed.filter("is_true")["weight"].sum() / (listed["weight"].sum() + clean_weight * counts)
 
 
 def speed(bench: Bench, peer_rate: int | None) -> Iterator[Figure]:
