@@ -63,6 +63,12 @@ def test_xml_is_read_in_the_encoding_that_it_declares(tmp_path, encoding, name):
     assert decoded(path.read_bytes()) == text
 
 
+def test_lines_that_are_padded_to_a_width_are_read_as_bare_ones():
+    text = message(payee="VOR\nQAZ", purpose="INVOICE 2231 AND FEES FOR OKTYABRIN\nTSARUKH\nANYAN")
+    padded = "\n".join(line.ljust(80) for line in text.split("\n"))
+    assert payments_in(padded)[0].fields == payments_in(text)[0].fields
+
+
 def test_a_damaged_message_in_a_batch_is_held_alone():
     batch = "$".join([message(purpose="A"), message(purpose="B")[:150], "", message(purpose="C")])
     assert [bool(payment.fault) for payment in payments_in(batch)] == [False, True, False]

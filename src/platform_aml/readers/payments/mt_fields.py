@@ -44,7 +44,7 @@ _CUSTOMERS = ("50", "59")
 _REFERENCES = ("108", "20", "21")
 _AMOUNTS = ("32", "33", "71")
 _NARRATIVES = ("70", "72", "77")
-_MOST_LINES = 4
+_MOST_LINES, _LINE_WIDTH = 4, 35
 _WITH_BIC = ("A", "C", "G")
 _ONLY_CODES = re.compile(r"[A-Z0-9]{3,4}|/[A-Z]{4,7}/\d{4}[+-]\d{4}")
 _MONEY = re.compile(r"(?:\d{6})?([A-Z]{3})[\d,.]+")
@@ -64,7 +64,7 @@ _COUNTRY_FIRST = re.compile(r"([A-Z]{2})(?:/|$)")
 def read_field(tag: str, value: str) -> Field | None:
     """None for a field with nothing to screen."""
     number, option = tag[:2], tag[2:]
-    lines = [line for line in value.split("\n") if line.strip()]
+    lines = [_unpadded(line) for line in value.split("\n") if line.strip()]
     shown = " ".join(value.split())
     if role := PARTIES.get(tag) or PARTIES.get(number):
         field = Field(f"{tag} {role}", shown)
@@ -88,6 +88,12 @@ def read_field(tag: str, value: str) -> Field | None:
         identifiers=tuple(f"bic:{bic}" for bic in _BANK_IN_TEXT.findall(value)),
         codes=tuple(_RESIDENCE.findall(value)),
     )
+
+
+def _unpadded(line: str) -> str:
+    """Padding would make every line look full. A space that itself fills the line parts two words."""
+    bare = line.rstrip()
+    return line if len(line) == len(bare) + 1 == _LINE_WIDTH else bare
 
 
 def _party(field: Field, lines: list[str], has_bic: bool) -> Field:
