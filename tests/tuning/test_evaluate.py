@@ -30,6 +30,17 @@ def test_every_kind_applies_to_some_entry_and_is_seeded():
     assert not planted.customers.equals(plant(VARIED, Settings(), seed=2).customers)
 
 
+def test_altered_names_are_cleaned_by_the_rules_but_not_lost_to_those_for_a_feeds_own_columns():
+    rules = {
+        "derive": {"name": "concat(first, ' ', last)"},
+        "clean": {"name": [{"step": "replace", "old": "Halcyon", "new": "Kingfisher"}]},
+        "drop": {"unbooked": "branch is null"},
+    }
+    planted = plant(VARIED, Settings(rules={"customers": rules}))
+    assert planted.customers.height == planted.pairs.height
+    assert {"Ana Brightwell", "Kingfisher 2"} <= set(planted.customers["name"])
+
+
 def test_the_report_on_files(command, table, tmp_path):
     records = [*invented.altered(LISTED, seed=2), *invented.parties(60, seed=3)]
     customers = table("customers.csv", [party | {"id": f"c{n}"} for n, party in enumerate(records)])
@@ -81,6 +92,14 @@ def test_labels_that_cannot_be_used_are_refused():
         labelled(("c0", "e1", "Yes"), ("c0", "e1", "dismissed"))
     with pytest.raises(InputError, match="the verdict 'fp' is none of"):
         labelled(("c0", "e1", "FP"))
+
+
+def test_verdicts_under_an_unknown_heading_are_not_all_taken_for_matches(command, table):
+    labels = [{"customer_id": f"e{n}", "entry_id": f"e{n}", "False positive": "NY"[n % 2]} for n in range(4)]
+    parties = table("own.csv", LISTED)
+    files = "--list", parties, "--customers", parties, "--labels", table("labels.csv", labels)
+    with pytest.raises(InputError, match=r"(?i)the column 'false.positive' seems to hold verdicts"):
+        command("train", "--dry-run", *files)
 
 
 def test_no_entry_and_no_customer_is_in_both_halves():

@@ -1,12 +1,16 @@
 """Lists and customers for the commands that work on a workspace as well as on files."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from platform_aml.cli.options import DEFAULT_HOME, Home, SettingsFile
+from platform_aml.english import counted
 from platform_aml.errors import InputError, UsageError
 from platform_aml.progress import stage
 
@@ -18,11 +22,13 @@ if TYPE_CHECKING:
     from platform_aml.settings import Settings
     from platform_aml.workspace.home import Workspace
 
-Lists = Annotated[
+_Lists = Annotated[
     list[Path] | None,
-    typer.Option("--list", exists=True, help="A watch list to use in place of a workspace. Repeatable."),
+    typer.Option(
+        "--list", exists=True, metavar="PATH", help="A watch list to use in place of a workspace. Repeatable."
+    ),
 ]
-CustomersFile = Annotated[
+_CustomersFile = Annotated[
     Path | None,
     typer.Option("--customers", exists=True, dir_okay=False, help="Customers, in place of the workspace's."),
 ]
@@ -41,11 +47,12 @@ LabelsFile = Annotated[
 class Inputs:
     """The files given and, unless there is a list among them, the workspace's latest run."""
 
-    home: Path
-    lists: list[Path] | None
-    customers_file: Path | None
-    settings_file: Path | None
-    out: Path | None = None
+    customers_file: _CustomersFile = None
+    lists: _Lists = None
+    settings_file: SettingsFile = None
+    home: Home = DEFAULT_HOME
+    # Rejected rows are written beside it.
+    out: Path | None = field(default=None, init=False)
 
     @cached_property
     def workspace(self) -> "Workspace | None":
@@ -74,7 +81,7 @@ class Inputs:
             index = open_index(self.workspace.store.snapshot(), self.workspace)
         else:
             entries = read_lists_input(self.lists or [], self.settings, self.out)
-            with stage(f"Indexing {entries.height:,} entries"):
+            with stage(f"Indexing {counted(entries.height, 'entry', 'entries')}"):
                 index = build_index(entries, self.settings)
         if index.entries.is_empty():
             raise InputError("No watch list is loaded. Put one in inbox/watchlists and run `aml run`.")
@@ -100,3 +107,16 @@ class Inputs:
         self.require_customers()
         labels = read_input(LABELS, path, self.settings, self.out)
         return find_labelled(labels, self.customers, self.index.entries, str(path))
+
+
+def takes_inputs(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer sees the fields of `Inputs` as options, and the command gets them as its first argument."""
+    shared = inspect.signature(Inputs).parameters
+    _, *own = inspect.signature(command).parameters.values()
+
+    @wraps(command, assigned=("__name__", "__doc__"))
+    def with_options(**given: Any) -> None:
+        command(Inputs(**{name: given.pop(name) for name in shared}), **given)
+
+    with_options.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    return with_options

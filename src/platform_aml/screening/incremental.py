@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from platform_aml.english import counted
 from platform_aml.progress import stage
 from platform_aml.screening.fingerprints import fingerprints, places_in, screened_columns
 from platform_aml.screening.index import Index, build_index
@@ -117,7 +118,8 @@ class Changes:
         def against(index: Index, count: int, *, changed: bool) -> Iterator[pl.DataFrame]:
             # A few changes are screened sooner than a large index is sent anywhere.
             is_few = changed and count * 100 < min(customers.size, index.entries.height)
-            with stage(f"Screening {count:,} customers against {index.entries.height:,} entries"):
+            listed = counted(index.entries.height, "entry", "entries")
+            with stage(f"Screening {counted(count, 'customer')} against {listed}"):
                 shards = customers.shards(changed=changed)
                 yield from (screen_here if is_few else screener)(shards, index, Progress(count))
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import polars as pl
 from distributed import Client, Future, KilledWorker, Security
 
+from platform_aml.english import counted
 from platform_aml.errors import AmlError, UsageError
 from platform_aml.progress import log, stage
 from platform_aml.screening.index import Index
@@ -98,7 +99,7 @@ class _Connection:
         yield LIST_MATCHES.empty()
 
     def check_installations(self) -> None:
-        log.info("The cluster at %s has %s threads", self.cluster.address, self._threads())
+        log.info("The cluster at %s has %s", self.cluster.address, counted(self._threads(), "thread"))
         try:
             found = {"The scheduler": self.client.run_on_scheduler(installation)}
             found |= {f"The worker {at}": theirs for at, theirs in self.client.run(installation).items()}

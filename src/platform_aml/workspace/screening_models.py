@@ -29,9 +29,11 @@ def kept_model(workspace: Workspace, version: str) -> Path:
     return kept[version]
 
 
-def put_in_force(workspace: Workspace, version: str) -> None:
+def put_in_force(workspace: Workspace, version: str, outcome: str, **further: str) -> None:
     """The file is part of what every screening step rests on, so the next run rescans everything."""
     with workspace.store.between_runs():
+        # Not before the wait for a run, which the user may give up.
+        record_model(workspace, version, outcome, **further)
         if version == SHIPPED:
             trained_model(workspace.home).unlink(missing_ok=True)
         else:

@@ -1,3 +1,5 @@
+"""The test that regulators run: altered list entries, and labelled pairs."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -5,8 +7,9 @@ import typer
 
 from platform_aml.charts import CHART_FORMATS, save_chart
 from platform_aml.cli.evaluate import evaluate
-from platform_aml.cli.options import DEFAULT_HOME, Home, Out, SettingsFile
-from platform_aml.cli.screening_inputs import CustomersFile, Inputs, LabelsFile, Lists
+from platform_aml.cli.options import Out
+from platform_aml.cli.screening_inputs import Inputs, LabelsFile, takes_inputs
+from platform_aml.english import counted
 from platform_aml.errors import InputError, UsageError
 from platform_aml.progress import log, stage
 
@@ -17,9 +20,9 @@ app = typer.Typer()
 
 
 @evaluate.command("screening")
+@takes_inputs
 def evaluate_screening(
-    lists: Lists = None,
-    customers: CustomersFile = None,
+    inputs: Inputs,
     labels: LabelsFile = None,
     out: Out = None,
     chart: Annotated[
@@ -31,8 +34,6 @@ def evaluate_screening(
     ] = None,
     each: Annotated[int, typer.Option(min=1, max=5_000, help="How many names to alter in each way.")] = 100,
     seed: Annotated[int, typer.Option(min=0, help="Another seed alters other names.")] = 0,
-    settings_file: SettingsFile = None,
-    home: Home = DEFAULT_HOME,
 ) -> None:
     """Alter entries of your lists in many ways, and report what is missed and the alerts at each threshold.
 
@@ -47,13 +48,14 @@ def evaluate_screening(
 
     if chart and (chart.suffix.lower() not in CHART_FORMATS or not chart.parent.is_dir()):
         raise UsageError(f"{chart} must be in an existing folder and end in {', '.join(CHART_FORMATS)}")
-    inputs = Inputs(home, lists, customers, settings_file, out)
+    inputs.out = out
     labelled = inputs.labelled(labels) if labels else None
     index, sampled = inputs.index, measures.sample_of(inputs.customers)
     planted = plant(index.entries, index.settings, seed, each)
     if planted.pairs.is_empty():
         raise InputError("No entry of the lists has a name to alter.")
-    with stage(f"Screening {planted.pairs.height:,} altered entries and {sampled.height:,} customers"):
+    customers = counted(sampled.height, "customer")
+    with stage(f"Screening {counted(planted.pairs.height, 'altered name')} and {customers}"):
         tested = measures.outcomes(planted, screen(planted.customers, index))
         kinds, thresholds = measures.misses_by_kind(tested), measures.by_threshold(planted, sampled, index)
     _report("Misses by kind of alteration", kinds, out)
@@ -64,8 +66,9 @@ def evaluate_screening(
         _report("Methods, on held-out pairs", compare_methods(labelled, index), _beside(out, "methods"))
 
     caption = (
-        f"{tested['missed'].sum():,} of {tested.height:,} missed. {index.entries.height:,} entries, "
-        f"{sampled.height:,} customers, model {index.model.version}, seed {seed}."
+        f"{tested['missed'].sum():,} of {tested.height:,} missed. "
+        f"{counted(index.entries.height, 'entry', 'entries')}, {customers}, "
+        f"model {index.model.version}, seed {seed}."
     )
     chart = chart or (out and out.with_suffix(".html"))
     if not chart and inputs.workspace:

@@ -1,11 +1,12 @@
+"""How one customer and one list entry score."""
+
 import json
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from platform_aml.cli.options import DEFAULT_HOME, Home, SettingsFile
-from platform_aml.cli.screening_inputs import CustomersFile, Inputs, Lists
+from platform_aml.cli.screening_inputs import Inputs, takes_inputs
 from platform_aml.errors import UsageError
 
 if TYPE_CHECKING:
@@ -18,15 +19,13 @@ _SHOWN_NAMES = 8
 
 
 @app.command()
+@takes_inputs
 def explain(
+    inputs: Inputs,
     customer: Annotated[str, typer.Argument(help="A customer's id.")],
     entry: Annotated[str, typer.Argument(help="An entry's id, such as ofac-sdn:306.")],
     as_name: Annotated[bool, typer.Option("--name", help="CUSTOMER is a name to try, and no id.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print it all as JSON.")] = False,
-    customers: CustomersFile = None,
-    lists: Lists = None,
-    settings_file: SettingsFile = None,
-    home: Home = DEFAULT_HOME,
 ) -> None:
     """Show how any customer and list entry score, step by step, or why they were never compared."""
     from rich.console import Console
@@ -34,7 +33,6 @@ def explain(
     from platform_aml.readers.party import clean_party
     from platform_aml.screening import explanation
 
-    inputs = Inputs(home, lists, customers, settings_file)
     if as_name:
         record = clean_party({"name": customer}, inputs.settings)
     else:

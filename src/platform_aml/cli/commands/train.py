@@ -1,10 +1,11 @@
+"""Fitting the screening model, trying it, and putting it in force."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from platform_aml.cli.options import DEFAULT_HOME, Home, SettingsFile
-from platform_aml.cli.screening_inputs import CustomersFile, Inputs, LabelsFile, Lists
+from platform_aml.cli.screening_inputs import Inputs, LabelsFile, takes_inputs
 from platform_aml.errors import UsageError
 from platform_aml.progress import log, stage
 
@@ -17,11 +18,13 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _OBJECTIONS_SHOWN = 3
-_NEXT_RUN = "Lookups use it from now on, and the next `aml run` rescans everything."
+_IN_FORCE = "Model %s is in force. Lookups use it from now on, and the next `aml run` rescans everything."
 
 
 @app.command()
+@takes_inputs
 def train(
+    inputs: Inputs,
     labels: LabelsFile = None,
     decisions: Annotated[bool, typer.Option(help="Also learn from the analysts' decisions.")] = True,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would change, and stop.")] = False,
@@ -33,47 +36,20 @@ def train(
         Path | None,
         typer.Option(dir_okay=False, help="Write the model to this .json file, for screening.model."),
     ] = None,
-    customers: CustomersFile = None,
-    lists: Lists = None,
-    settings_file: SettingsFile = None,
-    home: Home = DEFAULT_HOME,
 ) -> None:
     """Fit the screening model to your own data, and take it up unless it is worse than the one in force."""
-    from platform_aml.cli.files import write_result
-    from platform_aml.screening.model import shipped_model
-    from platform_aml.screening.training.fitting import fit_model, with_model
-    from platform_aml.screening.training.trial import changed_weights, try_model
-
-    inputs = Inputs(home, lists, customers, settings_file)
     inputs.require_customers()
     workspace = _destination(inputs, out, dry_run)
     if use:
-        if not workspace or labels:
+        if not workspace or labels or inputs.customers_file:
             raise UsageError("--use changes a workspace's model, and goes with no other option but --home.")
         _restore(workspace, use)
         return
-    labelled, decided = inputs.labelled(labels) if labels else None, _decided(inputs) if decisions else None
-    # Always from the shipped model, or each training would count the same data once more.
-    records, start = inputs.customers, with_model(inputs.index, shipped_model())
-    with stage("Fitting"):
-        fitted = fit_model(records, start, labelled, decided)
-    if not fitted.learned_from or fitted.model == inputs.index.model:
-        cause = (
-            "The data gives the same model again"
-            if fitted.learned_from
-            else "There is too little to learn from"
-        )
-        log.info("%s. The model in force stays: %s.", cause, inputs.index.model.version)
+    labelled = inputs.labelled(labels) if labels else None
+    decided = _decided(inputs) if decisions else None
+    if not (fitted := _fit(inputs, labelled, decided)):
         return
-    with stage("Trying the new model beside the one in force"):
-        known = [pairs for pairs in (labelled, decided) if pairs]
-        trial = try_model(fitted.model, inputs.index, records, known)
-    log.info("\nLearned from %s. Weights that change:", " and ".join(fitted.learned_from))
-    write_result(changed_weights(inputs.index.model, fitted.model), None)
-    log.info("\nThe trial:")
-    write_result(trial.figures, None)
-    if trial.objections:
-        log.warning("The new model is worse: %s.", "; ".join(trial.objections[:_OBJECTIONS_SHOWN]))
+    trial = _try(fitted, inputs, [pairs for pairs in (labelled, decided) if pairs])
     is_accepted = force or not trial.objections
     if workspace:
         _conclude(workspace, fitted, trial, is_accepted)
@@ -105,13 +81,46 @@ def _decided(inputs: Inputs) -> "Labelled | None":
     from platform_aml.review.labels import decided_pairs
     from platform_aml.screening.evaluation.labels import find_labelled
 
-    if (
-        not inputs.workspace
-        or inputs.customers_file
-        or (pairs := decided_pairs(inputs.workspace.store)).is_empty()
-    ):
+    if not inputs.workspace or inputs.customers_file:
+        return None
+    pairs = decided_pairs(inputs.workspace.store)
+    if pairs.is_empty():
         return None
     return find_labelled(pairs, inputs.customers, inputs.index.entries, "The analysts' decisions")
+
+
+def _fit(inputs: Inputs, labelled: "Labelled | None", decided: "Labelled | None") -> "Fitted | None":
+    """A model other than the one in force, if the data gives one."""
+    from platform_aml.screening.model import shipped_model
+    from platform_aml.screening.training.fitting import fit_model, with_model
+
+    # Always from the shipped model, or each training would count the same data once more.
+    customers, start = inputs.customers, with_model(inputs.index, shipped_model())
+    with stage("Fitting"):
+        fitted = fit_model(customers, start, labelled, decided)
+    in_force = inputs.index.model
+    if not fitted.learned_from:
+        log.info("There is too little to learn from. The model in force stays: %s.", in_force.version)
+    elif fitted.model == in_force:
+        log.info("The data gives the same model again. The model in force stays: %s.", in_force.version)
+    else:
+        return fitted
+    return None
+
+
+def _try(fitted: "Fitted", inputs: Inputs, known: list["Labelled"]) -> "Trial":
+    from platform_aml.cli.files import write_result
+    from platform_aml.screening.training.trial import changed_weights, try_model
+
+    with stage("Trying the new model beside the one in force"):
+        trial = try_model(fitted.model, inputs.index, inputs.customers, known)
+    log.info("\nLearned from %s. Weights that change:", " and ".join(fitted.learned_from))
+    write_result(changed_weights(inputs.index.model, fitted.model), None)
+    log.info("\nThe trial:")
+    write_result(trial.figures, None)
+    if trial.objections:
+        log.warning("The new model is worse: %s.", "; ".join(trial.objections[:_OBJECTIONS_SHOWN]))
+    return trial
 
 
 def _conclude(workspace: "Workspace", fitted: "Fitted", trial: "Trial", is_accepted: bool) -> None:
@@ -119,13 +128,12 @@ def _conclude(workspace: "Workspace", fitted: "Fitted", trial: "Trial", is_accep
 
     version = fitted.model.version
     keep_model(workspace, version, fitted.model.to_json())
-    outcome = "taken up" if not trial.objections else "forced" if is_accepted else "refused"
-    learned_from = "; ".join(fitted.learned_from)
-    record_model(workspace, version, outcome, learned_from=learned_from, trial=trial.figures.write_json())
+    grounds = {"learned_from": "; ".join(fitted.learned_from), "trial": trial.figures.write_json()}
     if is_accepted:
-        put_in_force(workspace, version)
-        log.info("Model %s is in force. %s", version, _NEXT_RUN)
+        put_in_force(workspace, version, "forced" if trial.objections else "taken up", **grounds)
+        log.info(_IN_FORCE, version)
     else:
+        record_model(workspace, version, "refused", **grounds)
         log.info(
             "Model %s is not taken up. `aml train --use %s` would take it all the same.", version, version
         )
@@ -133,10 +141,10 @@ def _conclude(workspace: "Workspace", fitted: "Fitted", trial: "Trial", is_accep
 
 def _restore(workspace: "Workspace", version: str) -> None:
     from platform_aml.screening.model import Model
-    from platform_aml.workspace.screening_models import SHIPPED, kept_model, put_in_force, record_model
+    from platform_aml.workspace.screening_models import SHIPPED, kept_model, put_in_force
 
     if version != SHIPPED:
+        # One that this release can't read would stop all screening.
         Model.load(kept_model(workspace, version))
-    record_model(workspace, version, "restored")
-    put_in_force(workspace, version)
-    log.info("Model %s is in force. %s", version, _NEXT_RUN)
+    put_in_force(workspace, version, "restored")
+    log.info(_IN_FORCE, version)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from platform_aml.english import counted
 from platform_aml.errors import InputError
 from platform_aml.progress import log
 from platform_aml.screening.features import Features
@@ -70,45 +71,62 @@ def find_labelled(
     labels: pl.DataFrame, customers: pl.DataFrame, entries: pl.DataFrame, source: str
 ) -> Labelled:
     """Look up `LABELS` rows. Those about an unknown customer or entry are left out, and counted."""
-    verdicts = _verdicts(labels["is_match"], source) & labels["entry_id"].is_not_null()
-    given = labels.select("customer_id", "entry_id", is_match=verdicts)
-    if blank := given["is_match"].null_count():
-        log.warning("%s: %s pairs are left out, having no verdict in is_match.", source, f"{blank:,}")
-    records = customers.filter(pl.col("id").is_unique())
-    pairs = given.drop_nulls("is_match").with_columns(
-        record_key=pl.col("customer_id").replace_strict(
-            records["id"], records["record_key"], default=None, return_dtype=TEXT
-        ),
-        found=entry_ids(given.drop_nulls("is_match")["entry_id"], entries),
+    given = labels.select(
+        "customer_id", "entry_id", is_match=_verdicts(labels, source) & labels["entry_id"].is_not_null()
     )
-    # A customer whose entry has left the list is not thereby labelled as on no list.
-    is_lost = pl.col("record_key").is_null() | (pl.col("entry_id").is_not_null() & pl.col("found").is_null())
-    lost = pairs.filter(is_lost)
-    pairs = pairs.filter(~is_lost).select("record_key", "is_match", entry_id="found")
-    if lost.height:
-        customer, entry = lost.select("customer_id", "entry_id").row(0)
-        fault = (
-            f"{source}: {lost.height:,} of {given.height:,} rows name an unknown entry, or a customer id "
-            f"that is unknown or shared, such as customer {customer!r} with entry {entry or ''!r}."
-        )
-        if pairs.is_empty():
-            raise InputError(fault)
-        log.warning("%s They are left out.", fault)
-    pairs = pairs.unique().sort(PAIR)
+    if blank := given["is_match"].null_count():
+        log.warning("%s: left out, for want of a verdict in is_match: %s.", source, counted(blank, "pair"))
+    pairs = _looked_up(given.drop_nulls("is_match"), customers, entries, source).unique().sort(PAIR)
     if (disputed := pairs.filter(pl.struct(PAIR).is_duplicated())).height:
         customer, entry = disputed.select(PAIR).row(0)
         raise InputError(f"{source}: customer {customer!r} and entry {entry!r} are labelled both ways.")
     return _with_customers(pairs, customers)
 
 
-def _verdicts(typed: pl.Series, source: str) -> pl.Series:
+def _looked_up(
+    given: pl.DataFrame, customers: pl.DataFrame, entries: pl.DataFrame, source: str
+) -> pl.DataFrame:
+    records = customers.filter(pl.col("id").is_unique())
+    pairs = given.with_columns(
+        record_key=pl.col("customer_id").replace_strict(
+            records["id"], records["record_key"], default=None, return_dtype=TEXT
+        ),
+        found=entry_ids(given["entry_id"], entries),
+    )
+    # A customer whose entry has left the list is not thereby labelled as on no list.
+    is_lost = pl.col("record_key").is_null() | (pl.col("entry_id").is_not_null() & pl.col("found").is_null())
+    if (lost := pairs.filter(is_lost)).height:
+        customer, entry = lost.select("customer_id", "entry_id").row(0)
+        fault = (
+            f"{source}: in {lost.height:,} of {counted(given.height, 'row')} the entry is unknown, or the "
+            f"customer id is unknown or shared, such as customer {customer!r} with entry {entry or ''!r}."
+        )
+        if lost.height == given.height:
+            raise InputError(fault)
+        log.warning("%s These are left out.", fault)
+    return pairs.filter(~is_lost).select("record_key", "is_match", entry_id="found")
+
+
+def _verdicts(labels: pl.DataFrame, source: str) -> pl.Series:
     """A word that we don't know is an error: taken for blank, it could turn every false pair into a match."""
-    if not typed.count():
-        return typed.is_null()
-    words = typed.cast(TEXT).str.to_lowercase()
+    words = labels["is_match"].cast(TEXT).str.to_lowercase()
+    if not words.count():
+        _refuse_unnamed_verdicts(labels, source)
+        return words.is_null()
     if len(unknown := words.filter(~words.is_in(list(_VERDICTS)))):
         raise InputError(f"{source}: the verdict {unknown[0]!r} is none of {', '.join(_VERDICTS)}.")
     return words.replace_strict(_VERDICTS, default=None, return_dtype=pl.Boolean)
+
+
+def _refuse_unnamed_verdicts(labels: pl.DataFrame, source: str) -> None:
+    """Such a column may as well be `false_positive` as `correct`, so its sense can't be guessed."""
+    for column in labels.select(pl.col(TEXT, pl.Boolean)).drop(LABELS.schema, strict=False):
+        words = set(column.drop_nulls().cast(TEXT).str.to_lowercase())
+        if {_VERDICTS.get(word) for word in words} == {True, False}:
+            raise InputError(
+                f"{source}: the column {column.name!r} seems to hold verdicts. Name it is_match if true "
+                "means one party. If every pair given is a match, remove it."
+            )
 
 
 def entry_ids(typed: pl.Series, entries: pl.DataFrame) -> pl.Series:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from platform_aml.english import counted
 from platform_aml.errors import InputError, UsageError
 from platform_aml.progress import log, stage
 from platform_aml.screening.alignment import ALIGNMENTS
@@ -43,9 +44,9 @@ def compare_methods(labelled: Labelled, index: Index) -> pl.DataFrame:
     if held_out.matches.is_empty():
         raise InputError("The labels have too few matches to hold half of them out.")
     log.info(
-        "Held out: %s labelled customers, with %s true pairs.",
-        f"{held_out.customers.height:,}",
-        f"{held_out.matches.height:,}",
+        "Held out: %s, with %s.",
+        counted(held_out.customers.height, "labelled customer"),
+        counted(held_out.matches.height, "true pair"),
     )
     index = with_model(index, shipped_model())
     rows = [*_blockers(held_out, index), *_alignments(held_out, index), *_scorers(fitting, held_out, index)]

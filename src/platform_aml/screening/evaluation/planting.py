@@ -1,17 +1,18 @@
 """Customers made from list entries, each altered in one way. Screening should find every one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
 from random import Random
 from typing import Any
 
 import polars as pl
 
-from platform_aml.readers.party import clean_party
+from platform_aml.readers.parties import clean_parties
 from platform_aml.screening.evaluation import manipulations
 from platform_aml.screening.evaluation.labels import Labelled
 from platform_aml.screening.parties import Party
 from platform_aml.settings import Settings
+from platform_aml.settings.rules import RecordRules, Rules
 from platform_aml.tables.inputs import CUSTOMERS
 
 # Gives the fields in which the customer differs from the entry's bare name and type, or None.
@@ -19,6 +20,7 @@ Alteration = Callable[[Party, Random], dict[str, Any] | None]
 
 EACH_KIND = 100
 _MOST_ENTRIES = 10_000
+_GIVEN_FIELDS = ("name", "type", "birth_date", "country", "identifiers", "address")
 
 
 def _of_name(manipulation: manipulations.Manipulation, *types: str | None) -> Alteration:
@@ -110,17 +112,23 @@ def plant(entries: pl.DataFrame, settings: Settings, seed: int = 0, each: int = 
     named = entries.select("entry_id", "name", "type", "aliases", "birth_date", "country", "identifiers")
     named = named.drop_nulls("name").sort("entry_id")
     pool = named[Random(seed).sample(range(named.height), min(named.height, _MOST_ENTRIES))].to_dicts()
-    customers: list[Party] = []
-    pairs = []
-    for kind, alter in ALTERATIONS.items():
-        random = Random(f"{seed} {kind}")
-        altered = ((entry, alter(entry, random)) for entry in random.sample(pool, len(pool)))
-        for entry, changes in islice(((e, changes) for e, changes in altered if changes is not None), each):
-            key, record = str(len(customers)), {"name": entry["name"], "type": entry["type"]} | changes
-            customers.append(clean_party(record | {"id": key}, settings) | {"record_key": key})
-            pairs.append((key, entry["entry_id"], kind, entry["name"], record["name"]))
-    columns = dict.fromkeys(("record_key", "entry_id", "kind", "listed_name", "altered_name"), pl.String)
+    planted = pl.DataFrame(
+        [row for kind in ALTERATIONS for row in islice(_altered(pool, kind, seed), each)],
+        dict.fromkeys(("entry_id", "kind", "listed_name", *_GIVEN_FIELDS), pl.String),
+    ).with_columns(record_key=pl.int_range(pl.len()).cast(pl.String))
+    # Derived fields and filters are about a feed's own columns, which these records lack.
+    rules = Rules(customers=RecordRules(clean=settings.rules.customers.clean))
+    customers = planted.select("record_key", *_GIVEN_FIELDS, id="record_key")
     return Labelled(
-        pl.DataFrame(customers, CUSTOMERS.schema),
-        pl.DataFrame(pairs, columns, orient="row").with_columns(is_match=True),
+        CUSTOMERS.conform(clean_parties(customers, settings.model_copy(update={"rules": rules})).rows),
+        planted.select("record_key", "entry_id", "kind", "listed_name", altered_name="name", is_match=True),
     )
+
+
+def _altered(entries: list[Party], kind: str, seed: int) -> Iterator[dict[str, Any]]:
+    """Those that this kind applies to, in a random order."""
+    random = Random(f"{seed} {kind}")
+    for entry in random.sample(entries, len(entries)):
+        if (changes := ALTERATIONS[kind](entry, random)) is not None:
+            origin = {"entry_id": entry["entry_id"], "kind": kind, "listed_name": entry["name"]}
+            yield origin | {"name": entry["name"], "type": entry["type"]} | changes

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from platform_aml.screening import estimation
-from platform_aml.screening.evaluation.labels import PAIR, Labelled
+from platform_aml.screening.evaluation.labels import Labelled
 from platform_aml.screening.evaluation.measures import sample_of
 from platform_aml.screening.evaluation.planting import plant
 from platform_aml.screening.facts import FACTS
@@ -55,7 +55,8 @@ def fit_model(
         learned_from.append(f"{labels.matches.height:,} labelled matches")
     elif customers.height:
         model = _without_labels(customers, index)
-        learned_from += ["the customers, without labels"] * (model != index.model)
+        if model != index.model:
+            learned_from.append("the customers, without labels")
     model = no_less_forgiving(model, index.model)
     judged = [_complete_pairs(labels, index)] if labels else []
     if decisions:
@@ -90,10 +91,8 @@ def _from_labels(customers: pl.DataFrame, labels: Labelled, index: Index) -> Mod
     others = _sample(customers.join(labels.matches, on="record_key", how="anti"), index)
     unlabelled = others.join(labels.pairs, on="record_key", how="anti")
     others = others.join(screen(unlabelled, index).filter(decision="match"), on="record_key", how="anti")
-    true, nothing = (
-        comparison_levels(labels.features(labels.matches, index)),
-        np.zeros((0, 1 + len(FACTS)), int),
-    )
+    true = comparison_levels(labels.features(labels.matches, index))
+    nothing = true[:0]
     sample = (
         estimation.draw_sample(clean_frame(others.sort("record_key")), index)
         if others.height
@@ -126,7 +125,7 @@ def _from_decisions(features: Features, is_match: np.ndarray, model: Model) -> M
 def _complete_pairs(labels: Labelled, index: Index) -> tuple[Features, np.ndarray]:
     """All pairs of the labelled customers that could alert, and which are matches."""
     near, listed = _hopeful_pairs(labels, index), index.parties.size
-    ours, theirs = labels.rows(labels.matches.select(PAIR), index)
+    ours, theirs = labels.rows(labels.matches, index)
     return near, np.isin(near.customer * listed + near.entry, ours * listed + theirs)
 
 
@@ -139,11 +138,8 @@ def _learn_scorers(examples: list[Examples], index: Index) -> dict[str, object]:
     """Altered names join the examples at the probability they have now, to hold what no label speaks of."""
     near = _hopeful_pairs(plant(index.entries, index.settings, _ANCHOR_SEED, _ANCHORS_OF_EACH_KIND), index)
     anchors = Examples(near.matrix(), FellegiSunter(index.model).bits(near), *np.ones((2, len(near.entry))))
-    return {
-        name: scorer.learn(
-            Examples.together(
-                [*examples, anchors._replace(targets=probability(scorer(index.model).bits(near)))]
-            )
-        )
-        for name, scorer in learned_scorers().items()
-    }
+    learned: dict[str, object] = {}
+    for name, scorer in learned_scorers().items():
+        as_now = anchors._replace(targets=probability(scorer(index.model).bits(near)))
+        learned[name] = scorer.learn(Examples.together([*examples, as_now]))
+    return learned
