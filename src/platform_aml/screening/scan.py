@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from threading import Lock
 
 import numpy as np
 import polars as pl
@@ -38,9 +39,8 @@ def screen(
     found = [LIST_MATCHES.empty()]
     pool = ThreadPoolExecutor(threads)
     try:
-        for done, matches in enumerate(
-            pool.map(partial(_screen_chunk, index), customers.iter_slices(size)), 1
-        ):
+        chunks = pool.map(partial(_screen_chunk, index, Lock()), customers.iter_slices(size))
+        for done, matches in enumerate(chunks, 1):
             found.append(matches)
             if on_progress:
                 on_progress(min(done * size, customers.height))
@@ -144,8 +144,10 @@ def _own_features(customers: Customers, features: Features, index: Index) -> np.
     return pair_feature_bits(pl.DataFrame(columns), rules).to_numpy() != 0
 
 
-def _screen_chunk(index: Index, customers: pl.DataFrame) -> pl.DataFrame:
-    comparer = index.comparer(clean_frame(customers))
+def _screen_chunk(index: Index, cleaning: Lock, customers: pl.DataFrame) -> pl.DataFrame:
+    # Cleaning holds the GIL. Done in turns, one thread's overlaps with another's compiled loops.
+    with cleaning:
+        comparer = index.comparer(clean_frame(customers))
     found = [LIST_MATCHES.empty().with_columns(row=pl.lit(0, pl.Int64))]
     for alerts in _alerts(customers, comparer, index):
         records = customers[alerts.features.customer].to_dicts()
