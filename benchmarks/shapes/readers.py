@@ -111,7 +111,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     yield ladder("`read_feed`, rows of 100 KB", (10, 100, 1_000), partial(feed, LONG_CELLS))
     yield ladder("`aml clean`, rows", ROWS, partial(command, "clean", PLAIN))
     yield ladder("`aml clean`, rows from and to a workbook", ENTRIES, workbook)
-    yield ladder("`aml screen`, rows that are mostly rejected", (20_000, 200_000, 2_000_000), screen)
+    yield ladder("`aml screen`, rows that are mostly rejected", ROWS, screen)
     yield ladder("`aml lists`, entries in XML", ENTRIES, partial(command, "lists", UN_LIST))
     yield ladder("`read_lists`, aliases of one entry", ENTRIES, one_entry)
     yield ladder("`aml lists`, small lists", (10, 100, 1_000), small_lists)
