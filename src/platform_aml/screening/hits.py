@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,61 +50,6 @@ class Hit:
     basis: str
 
 
-def describe(scored: Scored, customers: Sequence[Party], comparer: Comparer, index: Index) -> Iterator[Hit]:
-    """One hit for each scored pair. `customers` has the record of each pair's customer."""
-    features = scored.features
-    scorer = FellegiSunter(index.model)
-    rows = zip(
-        customers,
-        (index.entries.row(row, named=True) for row in features.entry.tolist()),
-        _names(comparer.customers, features.customer_name),
-        _names(comparer.entries, features.entry_name),
-        comparer.links(features),
-        comparison_levels(features).tolist(),
-        np.column_stack(scorer.parts(features)).round(2).tolist(),
-        features.measures[:, [Measure.SAME_WORDS, Measure.INSIDE_LONGER_TEXT]].tolist(),
-        zip(scored.own.tolist(), scored.probability.tolist(), scored.decision.tolist(), strict=True),
-        strict=True,
-    )
-    for customer, entry, ours, theirs, links, levels, bits, (is_same, is_inside), outcome in rows:
-        holds, probability, decision = outcome
-        own = [
-            feature for feature, held in zip(index.settings.rules.pair_features, holds, strict=True) if held
-        ]
-        found = [
-            {"feature": name, "level": named[level - 1], "weight": weight}
-            for (name, named), level, weight in zip(LEVELS.items(), levels, bits, strict=True)
-            if level != MISSING
-        ] + [{"feature": feature.name, "level": "holds", "weight": feature.weight} for feature in own]
-        words = _aligned(ours.words, theirs.words, links, is_inside)
-        evidence = {
-            "customer_name": " ".join(word["customer"] for word in words if word["customer"])
-            if is_inside
-            else ours.quote(customer),
-            "customer_field": ours.field,
-            "entry_name": theirs.quote(entry),
-            "entry_field": theirs.field,
-            "words": words,
-            "prior": round(scorer.prior, 2),
-            "features": found,
-        }
-        if index.settings.screening.scorer != "fellegi_sunter":
-            evidence["scorer"] = index.settings.screening.scorer
-        reason = _reason(evidence, entry["name"], is_same, [feature.name for feature in own])
-        basis = _basis(customer, entry, words, [feature.name for feature in own])
-        yield Hit(
-            entry["entry_id"],
-            entry["list"],
-            entry["name"],
-            probability,
-            entry["risk"],
-            decision,
-            reason,
-            evidence,
-            basis,
-        )
-
-
 class _Name(NamedTuple):
     field: str | None
     place: int
@@ -111,6 +57,69 @@ class _Name(NamedTuple):
 
     def quote(self, party: Party) -> str | None:
         return values_of(party, self.field)[self.place][:_LONGEST_QUOTE] if self.field else None
+
+
+def describe(scored: Scored, customers: Sequence[Party], comparer: Comparer, index: Index) -> Iterator[Hit]:
+    """One hit for each scored pair. `customers` has the record of each pair's customer."""
+    features, scorer = scored.features, FellegiSunter(index.model)
+    entries = [index.entries.row(row, named=True) for row in features.entry.tolist()]
+    names = _names_compared(features, customers, entries, comparer)
+    weighed = _comparisons_weighed(features, scorer)
+    for row, (customer, entry) in enumerate(zip(customers, entries, strict=True)):
+        own = list(compress(index.settings.rules.pair_features, scored.own[row]))
+        held = [{"feature": feature.name, "level": "holds", "weight": feature.weight} for feature in own]
+        evidence = names[row] | {"prior": round(scorer.prior, 2), "features": weighed[row] + held}
+        if index.settings.screening.scorer != "fellegi_sunter":
+            evidence["scorer"] = index.settings.screening.scorer
+        is_same, own_names = features.measures[row, Measure.SAME_WORDS] > 0, [feature.name for feature in own]
+        yield Hit(
+            entry_id=entry["entry_id"],
+            list=entry["list"],
+            entry_name=entry["name"],
+            probability=float(scored.probability[row]),
+            risk=entry["risk"],
+            decision=str(scored.decision[row]),
+            reason=_reason(evidence, entry["name"], is_same, own_names),
+            evidence=evidence,
+            basis=_basis(customer, entry, evidence["words"], own_names),
+        )
+
+
+def _names_compared(
+    features: Features, customers: Sequence[Party], entries: Sequence[Party], comparer: Comparer
+) -> list[dict[str, Any]]:
+    """For each pair, the two names and their aligned words. Of a text, only the name in it is quoted."""
+    our_names = _names(comparer.customers, features.customer_name)
+    their_names = _names(comparer.entries, features.entry_name)
+    are_inside = (features.measures[:, Measure.INSIDE_LONGER_TEXT] > 0).tolist()
+    compared = []
+    for row, links in enumerate(comparer.links(features)):
+        ours, theirs = our_names[row], their_names[row]
+        words = _aligned(ours.words, theirs.words, links, are_inside[row])
+        stretch = (word["customer"] for word in words if word["customer"])
+        compared.append(
+            {
+                "customer_name": " ".join(stretch) if are_inside[row] else ours.quote(customers[row]),
+                "customer_field": ours.field,
+                "entry_name": theirs.quote(entries[row]),
+                "entry_field": theirs.field,
+                "words": words,
+            }
+        )
+    return compared
+
+
+def _comparisons_weighed(features: Features, scorer: FellegiSunter) -> list[list[dict[str, Any]]]:
+    """For each pair, the level and weight of each comparison that isn't missing."""
+    weights = np.column_stack(scorer.parts(features)).round(2).tolist()
+    return [
+        [
+            {"feature": name, "level": LEVELS[name][level - 1], "weight": weight}
+            for name, level, weight in zip(LEVELS, levels, bits, strict=True)
+            if level != MISSING
+        ]
+        for levels, bits in zip(comparison_levels(features).tolist(), weights, strict=True)
+    ]
 
 
 def _names(parties: Parties, rows: np.ndarray) -> list[_Name]:
