@@ -94,7 +94,7 @@ def _deliveries(workspace: Workspace, published: Snapshot) -> Iterator[Line]:
     for channel in names:
         errors = waiting.filter(channel=channel)["last_error"]
         if len(errors):
-            last_error = errors.drop_nulls().last() or "it is yet to be tried"
+            last_error = next(iter(errors.drop_nulls().tail(1)), "it is yet to be tried")
             yield Line("WRONG", channel, f"{counted(len(errors), 'alert')} not delivered: {last_error}")
         else:
             yield Line("ok", channel, "No alert is waiting.")

@@ -22,7 +22,7 @@ LEGEND = (
 def draw_trades(unusual: Sequence[Row], earlier: Sequence[Row]) -> Markup:
     """In their order, by value on a logarithmic scale. Values in another currency can't share it."""
     instrument, unit = unusual[0]["instrument"], unusual[0]["unit"]
-    painted = [
+    painted: list[Row] = [
         *(
             trade | {"colour": SAME_INSTRUMENT if trade["instrument"] == instrument else OTHER}
             for trade in earlier
