@@ -84,19 +84,8 @@ async def match(
     dataset: str, batch: Batch, options: Annotated[Options, fastapi.Query()], request: Request
 ) -> AsciiJson:
     """Screen up to 100 FollowTheMoney entities. Results are cut only at an explicit `limit`."""
-    lists = screener_of(request).lists.required()
-    scope = _scope(dataset, lists)
-    if options.include_dataset:
-        scope &= set().union(*(_scope(name, lists) for name in options.include_dataset))
-    left_out = lists.in_force.keys() - scope | {
-        THEIR_NAMES.get(name, name) for name in options.exclude_dataset
-    }
-    if options.algorithm not in ALGORITHMS:
-        raise HTTPException(400, "This algorithm is unknown. See /algorithms.")
-    if not all(key.startswith(_CONFIG_PREFIX) for key in batch.config or ()):
-        raise HTTPException(400, f"A key of `config` is unknown. yente's start with {_CONFIG_PREFIX}.")
-    if not 0 < len(batch.queries) <= MOST_QUERIES:
-        raise HTTPException(400, f"A request holds 1 to {MOST_QUERIES} queries.")
+    left_out = _lists_left_out(dataset, options, screener_of(request).lists.required())
+    _check(batch, options)
     given = {key: _parsed(key, example) for key, example in batch.queries.items()}
     answers, lists = await ask(request, [query for _, query in given.values()], "yente")
     responses = {}
@@ -146,6 +135,24 @@ def score(hit: Hit, lists: Lists) -> float:
     raised_from = min(review_threshold(hit.risk, slicing), slicing.match)
     beyond = max(hit.probability - raised_from, 0) / (1 - raised_from)
     return round(max(THRESHOLD + (1 - THRESHOLD) * beyond, THRESHOLD + 0.001), 4)
+
+
+def _check(batch: Batch, options: Options) -> None:
+    if options.algorithm not in ALGORITHMS:
+        raise HTTPException(400, "This algorithm is unknown. See /algorithms.")
+    if not all(key.startswith(_CONFIG_PREFIX) for key in batch.config or ()):
+        raise HTTPException(400, f"A key of `config` is unknown. yente's start with {_CONFIG_PREFIX}.")
+    if not 0 < len(batch.queries) <= MOST_QUERIES:
+        raise HTTPException(400, f"A request holds 1 to {MOST_QUERIES} queries.")
+
+
+def _lists_left_out(dataset: str, options: Options, lists: Lists) -> set[str]:
+    """Not those to search, so that a list which comes in force during the request is searched too."""
+    scope = _scope(dataset, lists)
+    if options.include_dataset:
+        scope &= set().union(*(_scope(name, lists) for name in options.include_dataset))
+    excluded = {THEIR_NAMES.get(name, name) for name in options.exclude_dataset}
+    return (lists.in_force.keys() - scope) | excluded
 
 
 def _scope(dataset: str, lists: Lists) -> set[str]:
