@@ -8,6 +8,7 @@ from harness import Bench, Figure, Timing, ladder, seconds_of
 
 from platform_aml.readers.feeds import read_feed
 from platform_aml.readers.lists import read_lists
+from platform_aml.resolution.cleaned_names import clean_names
 from platform_aml.resolution.parties import resolve_parties
 from platform_aml.screening.blocking import BLOCKERS
 from platform_aml.screening.index import build_index
@@ -55,11 +56,12 @@ def measure(bench: Bench) -> Iterator[Figure]:
     resolve_parties(records.head(100), LINKING)
     for shape, columns in SHAPES.items():
         yield ladder(f"Linking records: {shape}", SIZES, partial(_link, records, columns))
-    earlier = resolve_parties(records, LINKING).records
+    names = clean_names(records)
+    earlier = resolve_parties(records, LINKING, names=names).records
     renamed = records.with_columns(pl.when(row % CHANGED_ONE_IN == 0).then(name.shift(-1)).otherwise(name))
     for what, customers in (("nothing", records), ("0.1 %", renamed)):
-        again = partial(resolve_parties, customers, LINKING, earlier)
-        yield Figure(f"Linking 200,000 records again: {what} changed", f"{seconds_of(again):.1f} s")
+        seconds = seconds_of(partial(_link_again, customers, earlier, names))
+        yield Figure(f"Linking 200,000 records again, as a run does: {what} changed", f"{seconds:.1f} s")
 
     entries = read_lists([bench.records(10_000, 12)], Settings()).lists[0].entries
     for blocker in BLOCKERS:
@@ -76,6 +78,10 @@ def measure(bench: Bench) -> Iterator[Figure]:
 
 def _link(records: pl.DataFrame, columns: dict[str, pl.Expr], count: int) -> float:
     return seconds_of(partial(resolve_parties, records.head(count).with_columns(**columns), LINKING))
+
+
+def _link_again(customers: pl.DataFrame, earlier: pl.DataFrame, known: pl.DataFrame) -> None:
+    resolve_parties(customers, LINKING, earlier, names=clean_names(customers, known))
 
 
 def _tune(bench: Bench, command: tuple[str, ...], count: int) -> Timing:

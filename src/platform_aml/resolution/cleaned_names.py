@@ -7,7 +7,7 @@ from platform_aml.resolution.spellings import bits_of, forms
 
 NAME_KEY = ["name", "type"]
 # Judging two records takes time by the product of their numbers of names.
-_MOST_ALIASES = 50
+_MOST_ALIASES = 40
 _NAME_PARTS = {"words": pl.String, "is_firm": pl.Boolean} | dict.fromkeys(
     ["legal_form", "generation", "title_gender"], pl.String
 )

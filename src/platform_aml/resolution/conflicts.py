@@ -106,11 +106,11 @@ def profiles(rows: pl.DataFrame) -> dict[int, Profile]:
             frozenset(countries) if firm and countries else _NOTHING,
             *map(_alone, marks),
         )
-        found[record] = Profile(*map(frozenset.union, found[record], profile)) if record in found else profile
+        found[record] = found[record].absorbing(profile) if record in found else profile
     return found
 
 
-def _grown(values: frozenset[Value], more: frozenset[Value]) -> frozenset[Value]:
+def _grown(values: frozenset, more: frozenset) -> frozenset:
     return values if more <= values or len(values) >= _MOST_VALUES else values | more
 
 

@@ -1,6 +1,6 @@
 """Customers made from list entries, each altered in one way. Screening should find every one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from random import Random
 from typing import Any
@@ -125,7 +125,7 @@ def plant(entries: pl.DataFrame, settings: Settings, seed: int = 0, each: int = 
     )
 
 
-def _altered(entries: list[Party], kind: str, seed: int) -> Iterator[dict[str, Any]]:
+def _altered(entries: Sequence[Party], kind: str, seed: int) -> Iterator[dict[str, Any]]:
     """Those that this kind applies to, in a random order."""
     random = Random(f"{seed} {kind}")
     for entry in random.sample(entries, len(entries)):
