@@ -49,25 +49,27 @@ def measure(bench: Bench) -> Iterator[Figure]:
     for what, shape in SHAPES.items():
         yield ladder(f"`aml network`: {what}", SIZES[1:], partial(_command, bench, shape))
         yield ladder("the same as a workspace's step", SIZES, partial(_step, bench, shape))
-    export = "graph", "--home", bench.scratch / "network-home", "--out", bench.scratch / "near.graphml"
-    yield ladder(
-        "`aml graph` there, by depth",
-        (2, 4),
-        lambda depth: bench.aml(*export, "--around", "P1", "--depth", depth),
-    )
+    yield ladder("`aml graph` on the random links, by depth", (2, 4), partial(_neighbourhood, bench))
 
 
 def _sources(size: int) -> pl.DataFrame:
     return pl.DataFrame({"id": [f"P{number}" for number in range(size // ONE_SOURCE_IN)], "risk": 100})
 
 
-def _command(bench: Bench, shape: Shape, size: int) -> Timing:
-    links, sources, out = (
-        bench.scratch / f"network-shape-{name}.csv" for name in ("links", "sources", "out")
-    )
+def _files(bench: Bench, shape: Shape, size: int) -> tuple[object, ...]:
+    links, sources = (bench.scratch / f"network-shape-{name}.csv" for name in ("links", "sources"))
     shape(size).write_csv(links)
     _sources(size).write_csv(sources)
-    return bench.aml("network", links, "--sources", sources, "--out", out)
+    return links, "--sources", sources
+
+
+def _command(bench: Bench, shape: Shape, size: int) -> Timing:
+    return bench.aml("network", *_files(bench, shape, size), "--out", bench.scratch / "network-shape.csv")
+
+
+def _neighbourhood(bench: Bench, depth: int) -> Timing:
+    near = "--around", "P1", "--depth", depth, "--out", bench.scratch / "near.graphml"
+    return bench.aml("graph", *_files(bench, _random, SIZES[-1]), *near)
 
 
 def _step(bench: Bench, shape: Shape, size: int) -> Timing:
