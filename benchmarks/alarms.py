@@ -110,11 +110,7 @@ def _speed(bench: Bench) -> Figure:
     timing = bench.aml(
         "triage", "--history", history, "--new", new, "--out", bench.scratch / "triage.parquet"
     )
-    return Figure(
-        "360,000 decided alarms in 20 patterns, and 36,000 new (memory: the largest process)",
-        str(timing),
-        "120 s, 3 GB",
-    )
+    return Figure("360,000 decided alarms in 20 patterns, and 36,000 new", str(timing), "120 s, 3 GB")
 
 
 def _promise() -> Figure:
