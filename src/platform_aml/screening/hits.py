@@ -68,7 +68,8 @@ def describe(scored: Scored, customers: Sequence[Party], comparer: Comparer, ind
     for row, (customer, entry) in enumerate(zip(customers, entries, strict=True)):
         own = list(compress(index.settings.rules.pair_features, scored.own[row]))
         held = [{"feature": feature.name, "level": "holds", "weight": feature.weight} for feature in own]
-        evidence = names[row] | {"prior": round(scorer.prior, 2), "features": weighed[row] + held}
+        evidence = names[row]
+        evidence.update(prior=round(scorer.prior, 2), features=weighed[row] + held)
         if index.settings.screening.scorer != "fellegi_sunter":
             evidence["scorer"] = index.settings.screening.scorer
         is_same, own_names = features.measures[row, Measure.SAME_WORDS] > 0, [feature.name for feature in own]
