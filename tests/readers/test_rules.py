@@ -44,6 +44,12 @@ def test_rules_apply_alike_in_batch_and_lookup(read, tmp_path, settings_from):
     assert clean_party({"name": "Pepe"}, settings_from(RULES))["aliases"] == ["Jose", "Josep"]
 
 
+@pytest.mark.parametrize("given", [{"name": "Ada Vexley"}, {"vorn": "Ada", "nachn": "Vexley"}])
+def test_a_lookup_keeps_its_name_unless_it_has_what_the_name_is_derived_from(settings_from, given):
+    settings = settings_from("""rules.customers.derive.name = "concat(vorn, ' ', nachn)" """)
+    assert clean_party(given, settings)["name"] == "Ada Vexley"
+
+
 def test_a_derived_field_can_be_a_required_one(read):
     toml = """[rules.trades]
     derive.countervalue = "cast(mills as double) / 1000"

@@ -37,12 +37,13 @@ def clean_parties(rows: pl.DataFrame, settings: Settings, feed: str = "customers
 
     Other columns pass through. Only a `drop` rule rejects a row. A row's line is its place, from 1.
     """
-    return _cleaned(rows, settings, feed, file).loaded(ANY_PARTIES)
+    return _cleaned(rows, settings, settings.rules.of(feed), feed, file).loaded(ANY_PARTIES)
 
 
 def clean_party_by_rules(cells: Mapping[str, str | None], settings: Settings) -> dict[str, Any]:
     row = pl.DataFrame([tidied(pl.Series(name, [cell], TEXT)) for name, cell in cells.items()])
-    records = _cleaned(row, settings, "customers", "")
+    own_rules = rules.sparing([name for name, cell in cells.items() if cell], settings.rules.customers)
+    records = _cleaned(row, settings, own_rules, "customers", "")
     cause, records.causes = records.causes.item(), records.blanks()
     loaded = records.loaded(ANY_PARTIES)
     return loaded.rows.row(0, named=True) | {
@@ -51,13 +52,12 @@ def clean_party_by_rules(cells: Mapping[str, str | None], settings: Settings) ->
     }
 
 
-def _cleaned(rows: pl.DataFrame, settings: Settings, feed: str, file: str) -> Records:
+def _cleaned(rows: pl.DataFrame, settings: Settings, own_rules: RecordRules, feed: str, file: str) -> Records:
     request = Request(Path(file), file, settings.sources.of(feed), feed)
     records = Records(request, numbered(rows), rows.to_dict())
     for name in rows.columns:
         if name in ANY_PARTIES.schema or name in NAME_PARTS or move_from(name):
             records.take(name, records[name])
-    own_rules = settings.rules.of(feed)
     rules.derive_fields(records, own_rules)
     clean_party_fields(records, own_rules)
     rules.mark_and_drop(records, own_rules)

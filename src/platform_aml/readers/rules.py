@@ -65,6 +65,18 @@ def refuse_unknown_fields(records: Records, rules: RecordRules, declared: Iterab
         )
 
 
+def sparing(given: Collection[str], rules: RecordRules) -> RecordRules:
+    """For a lookup: a field that it gives is not replaced by one derived from columns that it lacks."""
+    known, kept = set(given), {}
+    for name, sql in rules.derive.items():
+        if _columns([sql]) <= known:
+            known.add(name)
+        elif name in given:
+            continue
+        kept[name] = sql
+    return rules.model_copy(update={"derive": kept})
+
+
 def derive_fields(records: Records, rules: RecordRules) -> None:
     for name, sql in rules.derive.items():
         rows = pl.DataFrame([records.lines, *(as_text(records[each]) for each in _columns([sql]))])
