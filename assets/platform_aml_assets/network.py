@@ -1,10 +1,5 @@
 """Network risk and the ownership rule."""
 
-from collections.abc import Iterable
-
-import polars as pl
-
-from platform_aml.tables.declaration import Table
 from platform_aml.tables.inputs import CUSTOMERS, RELATIONSHIPS
 from platform_aml.tables.items import STANDING_MATCHES
 from platform_aml.tables.network import NETWORK_CLAIMS, NETWORK_LINKS, NETWORK_RISK, OWNERSHIP_CLAIMS
@@ -15,18 +10,10 @@ from platform_aml_assets.step import Step, step
 READS = CUSTOMERS, PARTY_RECORDS, RELATIONSHIPS, LIST_ENTRIES, LIST_LINKS, RELATED_PARTIES, STANDING_MATCHES
 
 
-def _dates_passed(work: Step) -> object:
+def _dates_passed(step: Step) -> object:
     from platform_aml.network.graph import dates_passed
 
-    return [dates_passed(work.scan(links), work.run.as_of.date()) for links in (RELATIONSHIPS, LIST_LINKS)]
-
-
-def _write_parts(work: Step, table: Table, parts: Iterable[pl.DataFrame]) -> None:
-    outdated = set(work.parts(table))
-    for number, rows in enumerate(parts):
-        work.write(table, rows, key := f"{number:06}")
-        outdated.discard(key)
-    work.drop(table, outdated)
+    return [dates_passed(step.scan(links), step.run.as_of.date()) for links in (RELATIONSHIPS, LIST_LINKS)]
 
 
 @step(
@@ -38,15 +25,15 @@ def _write_parts(work: Step, table: Table, parts: Iterable[pl.DataFrame]) -> Non
     also=_dates_passed,
     isolated=True,
 )
-def assess_network(work: Step) -> None:
+def assess_network(step: Step) -> None:
     """Links parties and entries, spreads risk from the lists, and applies the ownership rule."""
     from platform_aml.network import assembly, assessment, claims, export
 
-    inputs = assembly.Inputs(**{table.name: work.scan(table) for table in READS})
-    graph, findings = assembly.assemble(inputs, work.run.as_of.date(), work.settings.network)
-    assessed = assessment.assess(graph, work.settings)
-    _write_parts(work, NETWORK_LINKS, export.network_links(graph))
-    _write_parts(work, NETWORK_RISK, export.network_risk(assessed))
-    work.write(NETWORK_CLAIMS, claims.network_claims(assessed, work.settings))
-    _write_parts(work, OWNERSHIP_CLAIMS, claims.ownership_claims(assessed, work.settings))
-    work.report([*findings, *assessed.ownership.findings])
+    inputs = assembly.Inputs(**{table.name: step.scan(table) for table in READS})
+    graph, findings = assembly.assemble(inputs, step.run.as_of.date(), step.settings.network)
+    assessed = assessment.assess(graph, step.settings)
+    step.write_parts(NETWORK_LINKS, export.network_links(graph))
+    step.write_parts(NETWORK_RISK, export.network_risk(assessed))
+    step.write(NETWORK_CLAIMS, claims.network_claims(assessed, step.settings))
+    step.write_parts(OWNERSHIP_CLAIMS, claims.ownership_claims(assessed, step.settings))
+    step.report([*findings, *assessed.ownership.findings])

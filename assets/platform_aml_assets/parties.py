@@ -12,18 +12,18 @@ from platform_aml_assets.step import Step, step
     settings=["resolution"],
     checks=["overrides", "columns"],
 )
-def link_records(work: Step) -> None:
+def link_records(step: Step) -> None:
     """Links the records of one person or firm with Splink, and keeps each party's id."""
     from platform_aml.resolution.overrides import read_overrides
     from platform_aml.resolution.parties import resolve_parties
     from platform_aml.resolution.party_ids import party_changes
     from platform_aml.workspace.party_names import update_names
 
-    customers, previous = work.read(CUSTOMERS), work.read(PARTY_RECORDS)
-    overrides = read_overrides(work.settings.resolution.overrides, work.settings)
-    names = update_names(work, customers)
-    parties = resolve_parties(customers, work.settings.resolution, previous, overrides, names)
-    work.write(PARTY_RECORDS, parties.records)
-    work.write(PARTY_OVERRIDES, overrides)
-    work.append(PARTY_CHANGES, party_changes(previous, parties.records, work.run.as_of))
-    work.report(parties.findings)
+    customers, previous = step.read(CUSTOMERS), step.read(PARTY_RECORDS)
+    overrides = read_overrides(step.settings.resolution.overrides, step.settings)
+    names = update_names(step, customers)
+    parties = resolve_parties(customers, step.settings.resolution, previous, overrides, names)
+    step.write(PARTY_RECORDS, parties.records)
+    step.write(PARTY_OVERRIDES, overrides)
+    step.append(PARTY_CHANGES, party_changes(previous, parties.records, step.run.as_of))
+    step.report(parties.findings)

@@ -28,6 +28,14 @@ class Draft(Snapshot):
         path = save_rows(self.folder / TABLES / _folder_name(table), table.conform(rows))
         self._set(table, key, Part(path.relative_to(self.folder).as_posix(), rows.height, basis))
 
+    def write_parts(self, table: Table, parts: Iterable[pl.DataFrame]) -> None:
+        """Replace a table that is too large to hold at once."""
+        outdated = set(self.parts(table))
+        for number, rows in enumerate(parts):
+            self.write(table, rows, key := f"{number:06}")
+            outdated.discard(key)
+        self.drop(table, outdated)
+
     def write_days(self, table: Table, rows: pl.DataFrame, bases: dict[str, str]) -> None:
         """Replace the days named in `bases` by their rows. A day with none is kept, empty."""
         by_day = rows.with_columns(_day=day_key(table)).partition_by("_day", as_dict=True, include_key=False)
