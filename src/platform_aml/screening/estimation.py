@@ -95,7 +95,10 @@ def by_expectation_maximisation(sample: Sample, start: Model) -> Model:
                     "fix_m_probability" if comparison["output_column_name"] == "name" else "fix_u_probability"
                 ] = True
         linker = splink_linker(sample.near, settings)
-        linker.training.estimate_parameters_using_expectation_maximisation("1 = 1", fix_u_probabilities=False)
+        # Under a rule that always holds, Splink joins all rows with all before it looks at their tables.
+        linker.training.estimate_parameters_using_expectation_maximisation(
+            "r.source_dataset = 'b_anchor'", fix_u_probabilities=False
+        )
         chances = linker.inference.predict().as_duckdbpyrelation().pl()
         is_match = chances.sort("unique_id_l")["match_probability"].to_numpy() > 0.5
         if is_match.sum() >= _FEWEST_MATCHES:
