@@ -68,6 +68,7 @@ _UNAMBIGUOUS = 6
 # A legal form or a particle has no more bits than this.
 _FILLER_BITS = 1
 _INITIAL_AT_MOST = alignment.INITIAL_BITS.max()
+_ROTATED, _SHUFFLED = 1, 2
 
 
 class _Left(NamedTuple):
@@ -105,6 +106,9 @@ def measure(ours: Name, theirs: Name, links: np.ndarray, inside: bool, width: in
     has_word = row.rarest_shared_bits > _INITIAL_AT_MOST
     if row.initials >= 2 and has_word and not (inside or our_left.bits or their_left.bits):
         row.two_words_shared = 1
+        # They follow the family name as often as they lead it.
+        if row.out_of_order == _ROTATED:
+            row.out_of_order = 0
 
     # Sberbank is common on lists, but no accident where it is all that a customer or a sentence gives.
     is_all = not our_left.bits and not (inside and their_left.bits)
@@ -171,7 +175,7 @@ def _measure_spelling(ours: Name, theirs: Name, links: np.ndarray, row: Record) 
 
 @inner
 def _disorder(links: np.ndarray) -> int:
-    """0 for the same order, 1 for a rotation of it, and 2 for any other."""
+    """0 for the same order."""
     steps_back = 0
     first = last = -1
     for link in links:
@@ -180,7 +184,7 @@ def _disorder(links: np.ndarray) -> int:
             first, last = link.j if first < 0 else first, link.j
     if not steps_back:
         return 0
-    return 1 if steps_back == 1 and first >= last else 2
+    return _ROTATED if steps_back == 1 and first >= last else _SHUFFLED
 
 
 @inner
