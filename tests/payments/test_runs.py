@@ -1,6 +1,7 @@
 import os
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from fastapi.testclient import TestClient
 
 from banks import Bank
@@ -121,12 +122,33 @@ def test_payments_over_http_reach_the_queue_and_learn_of_their_release(tmp_path)
         assert client.post("/api/payments", content=" ").status_code == 422
 
 
-def test_a_confirmed_payment_that_is_sent_again_after_a_delisting_stays_held(tmp_path):
+def test_an_old_payment_that_is_sent_again_with_a_new_hit_reaches_the_queue(tmp_path):
+    bank, workspace = Bank(tmp_path), Workspace(tmp_path)
+    sent = paying(1, payee="ADA VEXLEY")
+    bank.deliver("watchlists", LIST, "own.csv")
+    bank.deliver("payments", sent + "$" + paying(2, payee="ADA VEXLEY"), "a.rje")
+    bank.run(as_of="2025-01-01")
+    bank.deliver("watchlists", LIST + "7,Ada Vexley,person,,,100\n", "own.csv")
+    assert bank.run().rows(STATUSES) == [(1, "released"), (2, "released")]
+    with TestClient(create_app(workspace), base_url="http://localhost") as client:
+        (again,) = client.post("/api/payments", content=sent).json()
+        asking = f"/api/payments/{again['payment_id']}"
+        assert again["status"] == client.get(asking).json()["status"] == "held"
+        assert bank.run().rows(STATUSES) == [(1, "held"), (2, "released")]
+        dismiss(workspace, *items(workspace))
+        assert client.get(asking).json()["status"] == "released"
+
+
+@pytest.mark.parametrize("first_as_a_file", [False, True])
+def test_a_confirmed_payment_that_is_sent_again_after_a_delisting_stays_held(tmp_path, first_as_a_file):
     bank, workspace = Bank(tmp_path), Workspace(tmp_path)
     bank.deliver("watchlists", LIST + "7,Ada Vexley,person,,,100\n", "own.csv")
     sent = paying(1, payee="ADA VEXLEY")
     with TestClient(create_app(workspace), base_url="http://localhost") as client:
-        client.post("/api/payments", content=sent)
+        if first_as_a_file:
+            bank.deliver("payments", sent, "a.fin")
+        else:
+            client.post("/api/payments", content=sent)
         bank.run()
         act(workspace, *items(workspace), User("ana", "analyst"), "confirm")
         bank.deliver("watchlists", LIST + "70,Rosa Pellimont,person,,,100\n", "own.csv")

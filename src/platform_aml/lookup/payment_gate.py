@@ -13,11 +13,13 @@ from pydantic import TypeAdapter
 from platform_aml.lookup.lists import ListFollower
 from platform_aml.payments.causes import Cause
 from platform_aml.payments.embargoes import Embargoes, embargo_table, read_embargoes
-from platform_aml.payments.screening import STATUS, screen_messages
+from platform_aml.payments.screening import STATUS, message_of, screen_messages
 from platform_aml.readers.payments.files import Message
 from platform_aml.settings import Settings
 from platform_aml.settings.payments import Payments
+from platform_aml.store.manifest import Run
 from platform_aml.store.queries import query
+from platform_aml.store.store import Store
 from platform_aml.tables.payments import PAYMENT_HITS
 from platform_aml.workspace.home import Workspace
 from platform_aml.workspace.payment_log import PaymentLog
@@ -45,16 +47,16 @@ def screen_requests(follower: ListFollower, requests: list[list[Message]]) -> li
     """For each request, a verdict on each payment, in the order in which they were sent."""
     verdicts_of = defaultdict(list)
     for verdict in _screen(follower, [message for request in requests for message in request]):
-        verdicts_of[verdict.payment_id.partition(":")[0]].append(verdict)
+        verdicts_of[message_of(verdict.payment_id)].append(verdict)
     return [[one for message in request for one in verdicts_of[message.message_hash]] for request in requests]
 
 
 def verdict_on(workspace: Workspace, payment_id: str) -> Verdict | None:
-    """With analysts' decisions once a run has taken the payment up, and until then as it was answered."""
-    if standing := _standing(workspace, [payment_id]):
-        return standing[payment_id]
-    answers = PaymentLog(workspace.store).last_answers([payment_id])
-    return _VERDICT.validate_json(answers[payment_id]) if answers else None
+    """As it was last answered, until a run has taken that up. From then on, with analysts' decisions."""
+    standing = _standing(workspace.store, [payment_id]).get(payment_id)
+    since = workspace.store.snapshot().run.as_of if standing else datetime.min
+    answer = PaymentLog(workspace.store).last_answer(payment_id, since)
+    return _settled(_VERDICT.validate_json(answer), standing) if answer else standing
 
 
 def _screen(follower: ListFollower, messages: list[Message]) -> list[Verdict]:
@@ -66,17 +68,26 @@ def _screen(follower: ListFollower, messages: list[Message]) -> list[Verdict]:
     payments, hits = screen_messages(received, lists.for_payments if lists else None, embargoes, settings)
     version = pl.lit(lists.index_version if lists else None)
     fresh = _verdicts(payments.with_columns(status=STATUS, index_version=version), hits)
-    standing = _standing(workspace, list(log.last_answers([one.payment_id for one in fresh])))
+    reviewed = _with_hits(workspace.store, workspace.store.latest_run())
+    standing = _standing(workspace.store, [one.payment_id for one in fresh if one.payment_id in reviewed])
     verdicts = [_settled(one, standing.get(one.payment_id)) for one in fresh]
     log.record([(one.payment_id, one.status, _VERDICT.dump_json(one).decode()) for one in verdicts])
     return verdicts
 
 
-def _standing(workspace: Workspace, payment_ids: list[str]) -> dict[str, Verdict]:
+@lru_cache(maxsize=1)
+def _with_hits(store: Store, run: Run | None) -> frozenset[str]:
+    """The payments that analysts may have decided on. All others are answered without a query."""
+    if run is None:
+        return frozenset()
+    return frozenset(store.snapshot(run).scan(PAYMENT_HITS).select("payment_id").collect().to_series())
+
+
+def _standing(store: Store, payment_ids: list[str]) -> dict[str, Verdict]:
     """The verdicts, after review, on those that a run has taken up."""
-    if not payment_ids or not workspace.store.latest_run():
+    if not payment_ids or not store.latest_run():
         return {}
-    published = workspace.store.snapshot()
+    published = store.snapshot()
     found = query(published, "from payments where payment_id in (select unnest($ids))", ids=payment_ids)
     hits = published.scan(PAYMENT_HITS).filter(pl.col("payment_id").is_in(payment_ids)).collect()
     return {verdict.payment_id: verdict for verdict in _verdicts(found, hits)}

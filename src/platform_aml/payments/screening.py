@@ -58,6 +58,11 @@ def screen_messages(
     return Screened(payments, hits.sort(queue_order, nulls_last=True))
 
 
+def message_of(payment_id: str) -> str:
+    """The hash of a payment's message."""
+    return payment_id.partition(":")[0]
+
+
 def _chunks(messages: pl.DataFrame, threads: int) -> list[pl.DataFrame]:
     """At least one, so that no messages give empty tables."""
     ends = messages["content"].str.len_bytes().cast(pl.Int64).cum_sum().to_list()

@@ -3,6 +3,7 @@
 The tables have a part for each day on which messages were taken in.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 from functools import cache
@@ -12,7 +13,7 @@ import polars as pl
 from platform_aml.errors import InputError
 from platform_aml.payments.embargoes import Embargoes, read_embargoes
 from platform_aml.payments.listed import Listed
-from platform_aml.payments.screening import Screened, screen_messages
+from platform_aml.payments.screening import Screened, message_of, screen_messages
 from platform_aml.readers.loaded import Loaded
 from platform_aml.readers.payments.files import Message, first_receipts, read_messages
 from platform_aml.readers.sources import Source
@@ -43,7 +44,8 @@ def arrivals(step: Step) -> object:
         files: object = [source.signature + source.name for source in _settled_sources(step)]
     except InputError as error:
         files = str(error)
-    return files, PaymentLog(step.workspace.store).last_message()
+    log = PaymentLog(step.workspace.store)
+    return files, log.last_message(), log.last_hold()
 
 
 def take_in_payments(step: Step) -> None:
@@ -54,24 +56,45 @@ def take_in_payments(step: Step) -> None:
     basis = digest(step.recipe, version) if version else NO_LIST
     listed = cache(lambda: Listed(open_index(step, step.workspace)) if version else None)
 
-    def screen(day: str, messages: pl.DataFrame, adding: bool) -> None:
+    def screen(day: str, messages: pl.DataFrame, basis: str) -> None:
         payments, hits = screen_messages(messages, listed(), embargoes, step.settings)
-        if not adding:
-            payments, hits = _with_confirmed(payments, hits, step, day)
         payments = payments.with_columns(index_version=pl.lit(version, pl.String))
-        for stored, rows in ((SCREENED_PAYMENTS, payments), (PAYMENT_HITS, hits)):
-            step.write(stored, pl.concat([step.read(stored, [day]), rows]) if adding else rows, day, basis)
+        _replace(step, day, Screened(payments, hits), basis)
 
     today = step.run.as_of.date()
     recent_from = str(today - timedelta(days=step.settings.payments.rescreen_days))
     for day, part in step.parts(SCREENED_PAYMENTS).items():
         if part.basis != basis and (part.basis == NO_LIST or (version and day >= recent_from)):
-            screen(day, step.read(PAYMENT_MESSAGES, [day]), adding=False)
+            screen(day, step.read(PAYMENT_MESSAGES, [day]), basis)
+    if version:
+        for day, messages in _held_again(step, recent_from):
+            screen(day, messages, step.parts(SCREENED_PAYMENTS)[day].basis)
     if (new := _keep_new_messages(step, str(today))).height:
-        screen(str(today), new, adding=True)
+        screen(str(today), new, basis)
     if version is None and step.parts(SCREENED_PAYMENTS):
         remedy = "Put a list in inbox/watchlists. Until then no payment is released."
         step.report([Finding("no_list", "Payments have come, and no watch list is loaded.", remedy, "error")])
+
+
+def _replace(step: Step, day: str, screened: Screened, basis: str) -> None:
+    """Put these payments and their hits in the place of what the day had for them."""
+    is_another = ~pl.col("payment_id").is_in(screened.payments["payment_id"].implode())
+    payments, hits = (
+        pl.concat([step.read(stored, [day]).filter(is_another), rows])
+        for stored, rows in ((SCREENED_PAYMENTS, screened.payments), (PAYMENT_HITS, screened.hits))
+    )
+    payments, hits = _with_confirmed(payments, hits, step, day)
+    step.write(SCREENED_PAYMENTS, payments, day, basis)
+    step.write(PAYMENT_HITS, hits, day, basis)
+
+
+def _held_again(step: Step, recent_from: str) -> Iterator[tuple[str, pl.DataFrame]]:
+    """By day, the older messages that were lately sent again and held. Their hits must reach the queue."""
+    held = [message_of(one) for one in PaymentLog(step.workspace.store).held_since(recent_from)]
+    is_held = pl.col("message_hash").is_in(held)
+    days = [day for day in step.parts(PAYMENT_MESSAGES) if day < recent_from] if held else []
+    found = pl.collect_all([step.scan(PAYMENT_MESSAGES, [day]).filter(is_held) for day in days])
+    return ((day, messages) for day, messages in zip(days, found, strict=True) if messages.height)
 
 
 def _with_confirmed(payments: pl.DataFrame, hits: pl.DataFrame, step: Step, day: str) -> Screened:

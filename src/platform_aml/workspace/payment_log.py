@@ -1,6 +1,5 @@
 """Payment messages that came over HTTP, and what each payment was told. Runs take them up from here."""
 
-import json
 import sqlite3
 from contextlib import AbstractContextManager
 from datetime import datetime
@@ -58,14 +57,18 @@ class PaymentLog:
                 ((payment_id, now().isoformat(), *rest) for payment_id, *rest in answers),
             )
 
-    def last_answers(self, payment_ids: list[str]) -> dict[str, str]:
-        """For those of these payments that have had one."""
-        query = (
-            "select payment_id, answer from answers "
-            "where payment_id in (select value from json_each(?)) order by number"
-        )
+    def last_answer(self, payment_id: str, since: datetime) -> str | None:
+        query = "select answer from answers where payment_id = ? and answered_at >= ? order by number desc"
         with self._connect() as db:
-            return dict(db.execute(query, [json.dumps(payment_ids)]))
+            return next((answer for (answer,) in db.execute(query, [payment_id, since.isoformat()])), None)
+
+    def held_since(self, day: str) -> list[str]:
+        """The ids of the payments that were told so."""
+        if not self.path.exists():
+            return []
+        query = "select distinct payment_id from answers where status = 'held' and answered_at >= ?"
+        with self._connect() as db:
+            return [payment_id for (payment_id,) in db.execute(query, [day])]
 
     def messages_between(self, after: int, until: int) -> list[Message]:
         if after >= until:
