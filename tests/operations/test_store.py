@@ -29,10 +29,12 @@ def test_the_past_answers_until_it_is_pruned_but_never_what_a_decision_rests_on(
     (tmp_path / "past.csv").write_text("customer_id,entry_id,status\nHIT,example:2,dismissed\n")
     aml("import-decisions", tmp_path / "past.csv", "--home", tmp_path)
     bank.configure("operations.keep_days = 0")
+    store, moments = Workspace(tmp_path).store, []
     for further in (4, 5, 6, 7):
         bank.deliver("customers", customers(further) + listed)
         bank.run()
-    store = Workspace(tmp_path).store
+        moments.append(store.latest_run().as_of.isoformat())
+    assert "has been pruned" in aml(*count, "--as-of", moments[0], exit_code=1).stderr
     assert ask(store, "select count(*) from customers", "2025-03-15").item() == 4
     assert ask(store, "select status from risk_vs_probability", "2025-03-15").item() == "open"
     assert ask(store, "select status from risk_vs_probability").item() == "dismissed"

@@ -124,10 +124,16 @@ class Manifest:
 
     def published_runs(self, newest: int = -1) -> list[Run]:
         """Newest first."""
+        return self._runs("published", newest)
+
+    def pruned_runs(self) -> list[Run]:
+        return self._runs("pruned")
+
+    def _runs(self, state: str, newest: int = -1) -> list[Run]:
         with self.connect() as db:
             rows = db.execute(
-                "select number, run_id, as_of from runs where state = 'published' order by 1 desc limit ?",
-                (newest,),
+                "select number, run_id, as_of from runs where state = ? order by 1 desc limit ?",
+                (state, newest),
             )
             return [Run(number, run_id, datetime.fromisoformat(as_of)) for number, run_id, as_of in rows]
 

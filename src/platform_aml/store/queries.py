@@ -71,10 +71,17 @@ def _run_as_of(store: Store, as_of: str) -> tuple[Run, datetime]:
         if run.run_id == as_of:
             return run, run.as_of
     moment = _moment(as_of)
-    for run in runs:
-        if run.as_of <= moment:
-            return run, moment
-    raise AmlError(f"No run is kept from before {as_of}. The first is of {runs[-1].as_of:%Y-%m-%d %H:%M}.")
+    kept = next((run for run in runs if run.as_of <= moment), None)
+    if kept is None:
+        raise AmlError(
+            f"No run is kept from before {as_of}. The first is of {runs[-1].as_of:%Y-%m-%d %H:%M}."
+        )
+    if any(run.number > kept.number and run.as_of <= moment for run in store.manifest.pruned_runs()):
+        raise AmlError(
+            f"The run that was in force at {as_of} has been pruned. "
+            f"The last one kept from before is {kept.run_id}, of {kept.as_of:%Y-%m-%d %H:%M}."
+        )
+    return kept, moment
 
 
 def _moment(text: str) -> datetime:
