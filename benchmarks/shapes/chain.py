@@ -18,7 +18,7 @@ LISTED_ONE_IN = 10
 QUERIES = {
     "the head of `risk_vs_probability`": "from risk_vs_probability order by priority limit 100",
     "the head of `party_overview`": "from party_overview order by priority limit 10",
-    "one party in `party_overview`": "from party_overview where party_id = (select max(party_id) from parties)",
+    "one party's overview": "from party_overview where party_id = (from parties select max(party_id))",
     "`item_history` by event": "select event, count(*) from item_history group by event",
     "`coverage`": "from coverage",
 }

@@ -56,8 +56,10 @@ def test_reopening_starts_the_wait_anew_and_sending_back_does_not(office, monkey
 def test_a_discarded_item_that_is_sent_back_stays_in_the_queue(office):
     ana, item = office.user("ana"), office.item("decision = 'discard'")
     ((waiting,),) = office.sql("select count(*) from items where decision <> 'discard'")
+    ((by_party,),) = office.sql(open_items := "select sum(open_items) from party_overview")
     ana.decide(item, "escalate")
     office.user("pia").decide(item, "reopen", "Ask the branch first.")
+    assert office.sql(open_items) == [(by_party + 1,)]
     assert f"/items/{item}" in ana.get(f"/queue?show=open&search={item}").text
     (queue,) = (line for line in status(office.workspace) if line.subject == "queue")
     assert queue.detail.startswith(f"{waiting + 1:,} items waiting")

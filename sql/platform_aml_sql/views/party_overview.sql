@@ -1,8 +1,10 @@
 -- One row for each party.
+-- A discarded claim counts once an analyst has taken it up.
 with standing as (
     select party_id, kind, decision, status, risk, probability, priority, reason
     from risk_vs_probability
-    where decision <> 'discard' and status <> 'dismissed'
+    where status <> 'dismissed'
+        and (decision <> 'discard' or (item_id, basis) in (select (item_id, basis) from item_outcomes))
 ),
 
 claims_by_party as (
