@@ -50,7 +50,8 @@ class Model:
 
     @cached_property
     def version(self) -> str:
-        return hashlib.sha256(self.to_json().encode() + commonness.TABLE.read_bytes()).hexdigest()[:12]
+        content = json.dumps(asdict(self), sort_keys=True).encode()
+        return hashlib.sha256(content + commonness.TABLE.read_bytes()).hexdigest()[:12]
 
     @cached_property
     def comparator_weights(self) -> np.ndarray:
