@@ -77,8 +77,9 @@ def take_in_payments(step: Step) -> None:
 
 
 def _replace(step: Step, day: str, screened: Screened, basis: str) -> None:
-    """Put these payments and their hits in the place of what the day had for them."""
-    is_another = ~pl.col("payment_id").is_in(screened.payments["payment_id"].implode())
+    """Put these payments and their hits in the place of what the day had for their messages."""
+    message = pl.col("payment_id").str.split(":").list.first()
+    is_another = ~message.is_in(screened.payments.select(message).to_series().implode())
     payments, hits = (
         pl.concat([step.read(stored, [day]).filter(is_another), rows])
         for stored, rows in ((SCREENED_PAYMENTS, screened.payments), (PAYMENT_HITS, screened.hits))
