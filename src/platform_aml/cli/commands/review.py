@@ -123,14 +123,13 @@ def import_decisions(
     out: Out = None,
 ) -> None:
     """Bring in past decisions: `customer_id, entry_id` or `alarm_id`, and `status`."""
-    from platform_aml.cli.files import report, write_result
+    from platform_aml.cli.files import refuse_overwriting, report, write_result
     from platform_aml.review import imports
     from platform_aml.review.past_decisions import read_past_decisions
     from platform_aml.workspace.home import Workspace
 
     workspace = Workspace.open(home)
-    if out and out.exists() and out.samefile(file):
-        raise typer.BadParameter("--out would overwrite the input")
+    refuse_overwriting([file], out)
     loaded = read_past_decisions(file, workspace.settings)
     report(loaded, out)
     if loaded.rows.is_empty():
