@@ -53,9 +53,9 @@ def screen_requests(follower: ListFollower, requests: list[list[Message]]) -> li
 
 def verdict_on(workspace: Workspace, payment_id: str) -> Verdict | None:
     """As it was last answered, until a run has taken that up. From then on, with analysts' decisions."""
-    standing = _standing(workspace.store, [payment_id]).get(payment_id)
-    since = workspace.store.snapshot().run.as_of if standing else datetime.min
-    answer = PaymentLog(workspace.store).last_answer(payment_id, since)
+    store, run = workspace.store, workspace.store.latest_run()
+    standing = _standing(store, run, [payment_id]).get(payment_id)
+    answer = PaymentLog(store).last_answer(payment_id, run.as_of if run and standing else datetime.min)
     return _settled(_VERDICT.validate_json(answer), standing) if answer else standing
 
 
@@ -68,8 +68,9 @@ def _screen(follower: ListFollower, messages: list[Message]) -> list[Verdict]:
     payments, hits = screen_messages(received, lists.for_payments if lists else None, embargoes, settings)
     version = pl.lit(lists.index_version if lists else None)
     fresh = _verdicts(payments.with_columns(status=STATUS, index_version=version), hits)
-    reviewed = _with_hits(workspace.store, workspace.store.latest_run())
-    standing = _standing(workspace.store, [one.payment_id for one in fresh if one.payment_id in reviewed])
+    store, run = workspace.store, workspace.store.latest_run()
+    reviewed = _with_hits(store, run)
+    standing = _standing(store, run, [one.payment_id for one in fresh if one.payment_id in reviewed])
     verdicts = [_settled(one, standing.get(one.payment_id)) for one in fresh]
     log.record([(one.payment_id, one.status, _VERDICT.dump_json(one).decode()) for one in verdicts])
     return verdicts
@@ -83,11 +84,11 @@ def _with_hits(store: Store, run: Run | None) -> frozenset[str]:
     return frozenset(store.snapshot(run).scan(PAYMENT_HITS).select("payment_id").collect().to_series())
 
 
-def _standing(store: Store, payment_ids: list[str]) -> dict[str, Verdict]:
+def _standing(store: Store, run: Run | None, payment_ids: list[str]) -> dict[str, Verdict]:
     """The verdicts, after review, on those that a run has taken up."""
-    if not payment_ids or not store.latest_run():
+    if not payment_ids or run is None:
         return {}
-    published = store.snapshot()
+    published = store.snapshot(run)
     found = query(published, "from payments where payment_id in (select unnest($ids))", ids=payment_ids)
     hits = published.scan(PAYMENT_HITS).filter(pl.col("payment_id").is_in(payment_ids)).collect()
     return {verdict.payment_id: verdict for verdict in _verdicts(found, hits)}
